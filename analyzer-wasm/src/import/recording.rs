@@ -1,0 +1,149 @@
+//! Our own recordings.
+
+use super::limits::{check_size, check_time};
+use super::{ImportError, Importer};
+use crate::model::{
+    Build, Connect, Exec, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase, ProcessId, Sample,
+    Status, StrId, Timing, Warning,
+};
+use buildprof_proto::{self as proto, Ending, Record};
+
+pub(super) const IMPORTER: Importer = Importer { recognises: proto::is_recording, read };
+
+fn read(bytes: &[u8]) -> Result<Build, ImportError> {
+    let meta = Meta { format: "buildprof recording", real_processes: true, ..Meta::default() };
+    let mut build = Build { meta, ..Build::default() };
+    let ending = proto::read(bytes, |time, record| {
+        add(&mut build, check_time(time)?, record)?;
+        check_size(&build)
+    })?;
+    build.meta.complete = ending == Ending::Whole;
+    let message = match ending {
+        Ending::Whole => return Ok(build),
+        Ending::Unfinished => {
+            "The recording is incomplete: the recorder was stopped or the file was cut short."
+                .to_owned()
+        }
+        Ending::Damaged { offset } => {
+            format!("The recording is incomplete: the file is damaged from byte {offset} on.")
+        }
+    };
+    build.warnings.push(Warning { kind: "incomplete", message });
+    Ok(build)
+}
+
+fn add(build: &mut Build, time: Nanos, record: Record<'_>) -> Result<(), ImportError> {
+    build.meta.end = build.meta.end.max(time);
+    match record {
+        Record::Header(header) => add_header(build, header),
+        Record::Start(start) => {
+            let parent = start.parent.map(|parent| known(build, parent)).transpose()?;
+            if build.processes.push(parent, start.pid, time) != ProcessId(start.process) {
+                return Err(damaged(start.process, "starts out of turn"));
+            }
+        }
+        Record::Exec(exec) => add_exec(build, time, exec)?,
+        Record::Exit(exit) => add_exit(build, time, exit)?,
+        Record::File(file) => build.files.push(FileEvent {
+            time,
+            process: known(build, file.process)?,
+            op: file.op,
+            flags: file.flags,
+            path: build.strings.intern(file.path),
+            to: file.to.map_or(StrId::EMPTY, |to| build.strings.intern(to)),
+        }),
+        Record::Samples(samples) => {
+            for proto::Sample { process, cpu_ns, rss_bytes } in samples {
+                let process = known(build, process)?;
+                build.samples.push(Sample { time, process, cpu: check_time(cpu_ns)?, rss_bytes });
+            }
+        }
+        Record::Connect(connect) => build.connects.push(Connect {
+            time,
+            process: known(build, connect.process)?,
+            address: build.strings.intern(&connect.address),
+        }),
+        Record::Notice(notice) => {
+            let kind = notice.kind();
+            build.meta.file_events &= kind != NoticeKind::SeccompRefused;
+            let process = notice.process.map(|process| known(build, process)).transpose()?;
+            build.notices.push(Notice { kind, process, detail: notice.detail });
+        }
+        Record::Phase(phase) => {
+            build.phases.push(Phase {
+                process: known(build, phase.process)?,
+                source: build.strings.intern(phase.source.as_bytes()),
+                name: build.strings.intern(phase.name),
+                detail: build.strings.intern(phase.detail),
+                thread: phase.thread,
+                duration: check_time(phase.duration_ns)?,
+                timing: phase
+                    .total_depth
+                    .map_or(Timing::From(time), |depth| Timing::Total { depth }),
+            });
+        }
+        Record::End => {}
+    }
+    Ok(())
+}
+
+fn add_header(build: &mut Build, header: proto::Header) {
+    build.meta = Meta {
+        command: intern_all(build, &header.command).into(),
+        cwd: build.strings.intern(&header.cwd),
+        cores: header.cores,
+        memory_bytes: header.memory_bytes,
+        architecture: Some(header.architecture),
+        recorder_version: Some(header.recorder_version),
+        unix_time_ns: header.unix_time_ns,
+        file_events: header.file_events,
+        compiler_traces: header.compiler_traces,
+        ..build.meta
+    };
+}
+
+fn add_exec(build: &mut Build, start: Nanos, exec: proto::Exec) -> Result<(), ImportError> {
+    let process = known(build, exec.process)?;
+    let response_files = exec.response_files.iter();
+    let exec = Exec {
+        start,
+        response_files: response_files
+            .map(|file| (file.argument, build.strings.intern(&file.content)))
+            .collect(),
+        argv: intern_all(build, &exec.argv),
+        exe: build.strings.intern(&exec.exe),
+        cwd: build.strings.intern(&exec.cwd),
+        interpreter: intern_all(build, &exec.interpreter),
+    };
+    build.processes.add_exec(process, exec);
+    Ok(())
+}
+
+fn add_exit(build: &mut Build, time: Nanos, exit: proto::Exit) -> Result<(), ImportError> {
+    let process = known(build, exit.process)?;
+    let status = exit.code.map(Status::Exited).or(exit.signal.map(Status::Signalled));
+    build.processes.finish(process, time, status.unwrap_or(Status::Unknown));
+    let usage = exit.usage.unwrap_or_default();
+    check_time(usage.user_ns().saturating_add(usage.system_ns()))?;
+    build.processes.usage[process] = usage;
+    if !exit.cwd.is_empty() {
+        build.processes.cwd[process] = build.strings.intern(&exit.cwd);
+    }
+    Ok(())
+}
+
+fn intern_all(build: &mut Build, words: &[Vec<u8>]) -> Box<[StrId]> {
+    words.iter().map(|word| build.strings.intern(word)).collect()
+}
+
+fn known(build: &Build, process: u32) -> Result<ProcessId, ImportError> {
+    if (process as usize) < build.processes.count() {
+        Ok(ProcessId(process))
+    } else {
+        Err(damaged(process, "is mentioned before it starts"))
+    }
+}
+
+fn damaged(process: u32, fault: &str) -> ImportError {
+    ImportError::Malformed(format!("damaged recording: process {process} {fault}"))
+}

@@ -1,0 +1,7 @@
+//! Bytes in, answers out: importers, the model of a build, and everything derived from it.
+//!
+//! The same code runs in the terminal and, as WebAssembly, in the page. It does no I/O. This crate
+//! is internal to buildprof and its API may change; scripts should use `buildprof report --json`.
+
+pub mod import;
+pub mod model;

@@ -1,0 +1,76 @@
+//! File events.
+
+use super::{Column, Nanos, ProcessId, StrId, define_id};
+pub use buildprof_proto::{FileFlags, FileOp};
+
+define_id! {
+    /// In a loaded build these follow time.
+    FileEventId
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FileEvent {
+    pub time: Nanos,
+    pub process: ProcessId,
+    pub op: FileOp,
+    pub flags: FileFlags,
+    /// For a symbolic link, what it points to.
+    pub path: StrId,
+    /// The new name that a rename, link or symlink made; empty for the other operations.
+    pub to: StrId,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FileEvents {
+    pub time: Column<FileEventId, Nanos>,
+    pub process: Column<FileEventId, ProcessId>,
+    pub op: Column<FileEventId, FileOp>,
+    pub flags: Column<FileEventId, FileFlags>,
+    pub path: Column<FileEventId, StrId>,
+    pub to: Column<FileEventId, StrId>,
+}
+
+impl FileEvents {
+    pub fn push(&mut self, event: FileEvent) {
+        self.time.push(event.time);
+        self.process.push(event.process);
+        self.op.push(event.op);
+        self.flags.push(event.flags);
+        self.path.push(event.path);
+        self.to.push(event.to);
+    }
+
+    pub fn count(&self) -> usize {
+        self.time.len()
+    }
+
+    pub fn get(&self, id: FileEventId) -> FileEvent {
+        FileEvent {
+            time: self.time[id],
+            process: self.process[id],
+            op: self.op[id],
+            flags: self.flags[id],
+            path: self.path[id],
+            to: self.to[id],
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = FileEvent> + ExactSizeIterator {
+        self.time.ids().map(|id| self.get(id))
+    }
+
+    /// Keeps the order of events that have the same time.
+    pub(crate) fn sort_by_time(&mut self) {
+        fn permute<T: Copy>(column: &mut Column<FileEventId, T>, order: &[FileEventId]) {
+            *column = order.iter().map(|&id| column[id]).collect();
+        }
+        let mut order: Vec<FileEventId> = self.time.ids().collect();
+        order.sort_by_key(|&id| self.time[id]);
+        permute(&mut self.time, &order);
+        permute(&mut self.process, &order);
+        permute(&mut self.op, &order);
+        permute(&mut self.flags, &order);
+        permute(&mut self.path, &order);
+        permute(&mut self.to, &order);
+    }
+}

@@ -1,0 +1,91 @@
+//! The facts of one build, whichever format they came from. Nothing here is derived.
+
+mod files;
+mod ids;
+mod phases;
+mod processes;
+mod strings;
+
+pub use buildprof_proto::NoticeKind;
+pub use files::{FileEvent, FileEventId, FileEvents, FileFlags, FileOp};
+pub(crate) use ids::define_id;
+pub use ids::{Column, Id};
+pub use phases::{Phase, PhaseId, Timing};
+pub use processes::{Exec, ProcessId, Processes, Status, Usage};
+pub use strings::{StrId, Strings};
+
+/// A duration, or a time since the start of the recording.
+pub type Nanos = u64;
+
+pub fn seconds(nanos: Nanos) -> f64 {
+    nanos as f64 / 1e9
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    pub meta: Meta,
+    pub strings: Strings,
+    pub processes: Processes,
+    pub files: FileEvents,
+    /// In time order. A process's values hold until its next sample or its end.
+    pub samples: Vec<Sample>,
+    pub phases: Column<PhaseId, Phase>,
+    pub connects: Vec<Connect>,
+    /// What the recorder could not see, as it stated it.
+    pub notices: Vec<Notice>,
+    /// What was wrong with the file, and what its format cannot tell.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Meta {
+    /// The format that the build was read from, in words.
+    pub format: &'static str,
+    /// Whether processes are real ones, rather than units of work that a build tool logged.
+    pub real_processes: bool,
+    /// Empty if unknown.
+    pub command: Vec<StrId>,
+    /// Empty if unknown.
+    pub cwd: StrId,
+    pub cores: Option<u32>,
+    pub memory_bytes: Option<u64>,
+    pub architecture: Option<String>,
+    pub recorder_version: Option<String>,
+    pub unix_time_ns: Option<u64>,
+    pub file_events: bool,
+    pub compiler_traces: bool,
+    pub complete: bool,
+    /// No process or event is later than this.
+    pub end: Nanos,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub time: Nanos,
+    pub process: ProcessId,
+    /// The process's own CPU time so far.
+    pub cpu: Nanos,
+    pub rss_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Connect {
+    pub time: Nanos,
+    pub process: ProcessId,
+    /// `1.2.3.4:80`, `[::1]:80`, `unix:/path` or `unix:@abstract`.
+    pub address: StrId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub kind: NoticeKind,
+    pub process: Option<ProcessId>,
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Warning {
+    pub kind: &'static str,
+    pub message: String,
+}

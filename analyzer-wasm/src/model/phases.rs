@@ -1,0 +1,39 @@
+//! Phases inside compilers and linkers.
+
+use super::{Nanos, ProcessId, StrId, define_id};
+
+define_id! {
+    /// In a loaded build these are ordered by process, thread, start and then longest first.
+    /// Totals keep the order of their table.
+    PhaseId
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Phase {
+    pub process: ProcessId,
+    /// `clang`, `lld`, `mold`, `rustc` and so on.
+    pub source: StrId,
+    pub name: StrId,
+    /// The file, function or pass concerned; may be empty.
+    pub detail: StrId,
+    pub thread: Option<u64>,
+    pub duration: Nanos,
+    pub timing: Timing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timing {
+    /// It ran from this time on.
+    From(Nanos),
+    /// A row in a table of totals, which has no start time.
+    Total { depth: u32 },
+}
+
+impl Phase {
+    pub fn start(&self) -> Option<Nanos> {
+        match self.timing {
+            Timing::From(start) => Some(start),
+            Timing::Total { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Processes, and the programs that they ran.
+
+use super::{Column, Nanos, StrId, define_id};
+pub use buildprof_proto::Usage;
+
+define_id! {
+    /// Ours, not a pid. A parent's id is lower than its children's.
+    ProcessId
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Exited(i32),
+    Signalled(i32),
+    /// Still running when the recording stopped, which is then given as its end.
+    Running,
+    /// It ended, but the source does not say how.
+    Unknown,
+}
+
+/// A program that a process ran.
+#[derive(Clone, Debug, Default)]
+pub struct Exec {
+    pub start: Nanos,
+    /// For a `#!` script this starts with the script.
+    pub argv: Box<[StrId]>,
+    /// The binary that was loaded; for a script, its interpreter. Empty if unknown.
+    pub exe: StrId,
+    /// Empty if unknown.
+    pub cwd: StrId,
+    /// The words that a `#!` line put before `argv`.
+    pub interpreter: Box<[StrId]>,
+    /// For each `@file` argument, its index in `argv` and the file's content.
+    pub response_files: Box<[(u32, StrId)]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Processes {
+    /// A recording has one root; an import may have any number.
+    pub parent: Column<ProcessId, Option<ProcessId>>,
+    pub pid: Column<ProcessId, Option<u32>>,
+    pub start: Column<ProcessId, Nanos>,
+    /// Never before the start. A child may outlive its parent.
+    pub end: Column<ProcessId, Nanos>,
+    pub status: Column<ProcessId, Status>,
+    /// In order; empty for a fork that ran no program.
+    pub execs: Column<ProcessId, Vec<Exec>>,
+    /// That of its last program; for a plain fork its own or its parent's. Empty if unknown.
+    pub cwd: Column<ProcessId, StrId>,
+    /// The label that an imported trace gave it. Empty if it is to be derived from `execs`.
+    pub name: Column<ProcessId, StrId>,
+    pub usage: Column<ProcessId, Usage>,
+}
+
+impl Processes {
+    /// Adds a process that has not ended.
+    pub fn push(&mut self, parent: Option<ProcessId>, pid: Option<u32>, start: Nanos) -> ProcessId {
+        self.cwd.push(parent.map_or(StrId::EMPTY, |parent| self.cwd[parent]));
+        self.pid.push(pid);
+        self.start.push(start);
+        self.end.push(start);
+        self.status.push(Status::Running);
+        self.execs.push(Vec::new());
+        self.name.push(StrId::EMPTY);
+        self.usage.push(Usage::default());
+        self.parent.push(parent)
+    }
+
+    pub fn add_exec(&mut self, process: ProcessId, exec: Exec) {
+        self.cwd[process] = exec.cwd;
+        let execs = &mut self.execs[process];
+        // Most processes run one program, and a first push would make room for four.
+        execs.reserve_exact(usize::from(execs.is_empty()));
+        execs.push(exec);
+    }
+
+    pub fn finish(&mut self, process: ProcessId, end: Nanos, status: Status) {
+        self.end[process] = end.max(self.start[process]);
+        self.status[process] = status;
+    }
+
+    pub fn count(&self) -> usize {
+        self.parent.len()
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = ProcessId> + ExactSizeIterator + use<> {
+        self.parent.ids()
+    }
+
+    pub fn duration(&self, process: ProcessId) -> Nanos {
+        self.end[process] - self.start[process]
+    }
+
+    /// Its own CPU time, not its children's.
+    pub fn cpu(&self, process: ProcessId) -> Option<Nanos> {
+        let usage = &self.usage[process];
+        Some(usage.user_ns? + usage.system_ns?)
+    }
+}

@@ -1,0 +1,61 @@
+//! Gathers packets into Perfetto's compressed chunks.
+
+use crate::perfetto::TracePacket;
+use crate::wire::{MAX_PACKET_BYTES, begin_frame};
+use flate2::{Compression, write::ZlibEncoder};
+use prost::Message;
+use std::io::{self, Write};
+
+/// Keeps a chunk under Perfetto's 512 KB even when it does not compress.
+const CHUNK_BYTES: usize = 480 << 10;
+const LEVEL: Compression = Compression::new(4);
+
+pub struct Chunks<W> {
+    out: W,
+    pending: Vec<u8>,
+}
+
+impl<W: Write> Chunks<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, pending: Vec::new() }
+    }
+
+    pub fn push(&mut self, packet: &TracePacket) -> io::Result<()> {
+        let length = packet.encoded_len();
+        if length > MAX_PACKET_BYTES {
+            return Err(io::Error::other(format!("a record of {length} bytes is too large")));
+        }
+        if self.pending.len() + length > CHUNK_BYTES {
+            self.flush()?;
+        }
+        if length > CHUNK_BYTES {
+            return self.write_plain(packet);
+        }
+        begin_frame(length, &mut self.pending);
+        packet.encode_raw(&mut self.pending);
+        Ok(())
+    }
+
+    pub fn write_plain(&mut self, packet: &TracePacket) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        begin_frame(packet.encoded_len(), &mut bytes);
+        packet.encode_raw(&mut bytes);
+        self.out.write_all(&bytes)
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        if !self.pending.is_empty() {
+            let mut encoder = ZlibEncoder::new(Vec::new(), LEVEL);
+            encoder.write_all(&self.pending)?;
+            self.pending.clear();
+            let compressed_packets = Some(encoder.finish()?);
+            self.write_plain(&TracePacket { compressed_packets, ..Default::default() })?;
+        }
+        self.out.flush()
+    }
+
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush()?;
+        Ok(self.out)
+    }
+}

@@ -1,0 +1,47 @@
+//! The recording format: a Perfetto trace that states facts about one build.
+//!
+//! This crate is internal to buildprof and its API may change. The format, described in
+//! `docs/format.md`, is what stays readable.
+//!
+//! ```
+//! use buildprof_proto::{Header, Record, Start, Writer};
+//!
+//! let mut writer = Writer::new(Vec::new(), Header::default())?;
+//! writer.write(0, Record::Start(Start { process: 0, parent: None, pid: Some(41) }))?;
+//! writer.write(1_000, Record::End)?;
+//! let bytes = writer.finish()?;
+//!
+//! let mut times = Vec::new();
+//! let ending = buildprof_proto::read(&bytes, |time_ns, _| {
+//!     times.push(time_ns);
+//!     Ok::<(), buildprof_proto::ReadError>(())
+//! })?;
+//! assert_eq!(times, [0, 0, 1_000]);
+//! assert_eq!(ending, buildprof_proto::Ending::Whole);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chunks;
+mod interning;
+mod lanes;
+mod reader;
+mod record;
+mod wire;
+mod writer;
+
+#[allow(clippy::large_enum_variant)]
+mod buildprof {
+    include!(concat!(env!("OUT_DIR"), "/buildprof.rs"));
+}
+mod perfetto {
+    include!(concat!(env!("OUT_DIR"), "/perfetto.rs"));
+}
+
+pub use buildprof::notice::Kind as NoticeKind;
+pub use buildprof::{Connect, Exec, Exit, Header, Notice, ResponseFile, Sample, Start, Usage};
+pub use reader::{Ending, ReadError, is_recording, read};
+pub use record::{FileEvent, FileFlags, FileOp, Phase, Record};
+pub use writer::Writer;
+
+/// The format that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;

@@ -1,0 +1,212 @@
+//! Reads a recording back, one chunk at a time, as far as it is intact.
+
+use crate::buildprof::fact::Kind;
+use crate::interning::{Dictionary, Table};
+use crate::perfetto::{TracePacket, TrackEvent};
+use crate::wire::{self, FrameError, MAX_PACKET_BYTES};
+use crate::{FORMAT_VERSION, FileEvent, FileFlags, FileOp, Phase, Record};
+use flate2::bufread::ZlibDecoder;
+use prost::Message;
+use std::io::Read;
+
+/// Real recordings expand about ten times. Refusing far more keeps the cost linear in the file.
+const MAX_EXPANSION: u64 = 200;
+const FREE_EXPANSION_BYTES: u64 = 512 << 20;
+/// What a packet counts for at least, so that a flood of empty ones is refused as quickly.
+const MIN_PACKET_COST: u64 = 64;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum ReadError {
+    #[error("not a buildprof recording")]
+    NotARecording,
+    #[error(
+        "recorded in format {format}, but this buildprof reads up to format {FORMAT_VERSION}; \
+         open it with buildprof {} or later", recorder.escape_debug()
+    )]
+    NewerFormat { format: u32, recorder: String },
+    #[error("expands past the limit of 512 MiB plus {MAX_EXPANSION} times its size")]
+    ExpandsTooFar,
+}
+
+/// How a recording that could be read came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Whole,
+    /// The recorder was killed, or the file was cut.
+    Unfinished,
+    /// Nothing could be read past this offset in the file.
+    Damaged {
+        offset: usize,
+    },
+}
+
+pub fn is_recording(bytes: &[u8]) -> bool {
+    bytes.starts_with(wire::MAGIC)
+}
+
+/// Calls `visit` with each record and its time in nanoseconds. An error from it ends the reading.
+pub fn read<E: From<ReadError>>(
+    bytes: &[u8],
+    visit: impl FnMut(u64, Record<'_>) -> Result<(), E>,
+) -> Result<Ending, E> {
+    let mut rest = bytes.strip_prefix(wire::MAGIC).ok_or(ReadError::NotARecording)?;
+    let mut reader = Reader {
+        visit,
+        strings: Dictionary::default(),
+        allowance: FREE_EXPANSION_BYTES,
+        ended: false,
+    };
+    let mut inflated = Vec::new();
+    while !rest.is_empty() {
+        let offset = bytes.len() - rest.len();
+        match reader.outer_packet(&mut rest, &mut inflated) {
+            Ok(()) => {}
+            Err(Halt::Cut) => return Ok(Ending::Unfinished),
+            Err(Halt::Damaged) => return Ok(Ending::Damaged { offset }),
+            Err(Halt::Failed(error)) => return Err(error),
+        }
+    }
+    Ok(if reader.ended { Ending::Whole } else { Ending::Unfinished })
+}
+
+enum Halt<E> {
+    Cut,
+    Damaged,
+    Failed(E),
+}
+
+impl<E: From<ReadError>> From<ReadError> for Halt<E> {
+    fn from(error: ReadError) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+struct Reader<V> {
+    visit: V,
+    strings: Dictionary,
+    /// How many more bytes of packets the file has paid for.
+    allowance: u64,
+    ended: bool,
+}
+
+impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
+    fn outer_packet(&mut self, rest: &mut &[u8], inflated: &mut Vec<u8>) -> Result<(), Halt<E>> {
+        let frame = match wire::take_frame(rest) {
+            Ok(frame) => frame,
+            Err(FrameError::Malformed) => return Err(Halt::Damaged),
+            Err(FrameError::Cut(remains)) => {
+                // What inflates before the cut is as good as the rest.
+                inflate(wire::compressed_remains(remains).unwrap_or_default(), inflated);
+                return match self.chunk(inflated) {
+                    Err(Halt::Failed(error)) => Err(Halt::Failed(error)),
+                    _ => Err(Halt::Cut),
+                };
+            }
+        };
+        self.allowance += MAX_EXPANSION * frame.len() as u64;
+        let packet = self.decode(frame)?;
+        match &packet.compressed_packets {
+            Some(compressed) if inflate(compressed, inflated) => self.chunk(inflated),
+            Some(_) => Err(Halt::Damaged),
+            None => self.packet(packet),
+        }
+    }
+
+    fn chunk(&mut self, mut packets: &[u8]) -> Result<(), Halt<E>> {
+        while !packets.is_empty() {
+            let frame = wire::take_frame(&mut packets).map_err(|_| Halt::Damaged)?;
+            let packet = self.decode(frame)?;
+            self.packet(packet)?;
+        }
+        Ok(())
+    }
+
+    fn decode(&mut self, frame: &[u8]) -> Result<TracePacket, Halt<E>> {
+        let cost = MIN_PACKET_COST.max(frame.len() as u64);
+        self.allowance = self.allowance.checked_sub(cost).ok_or(ReadError::ExpandsTooFar)?;
+        TracePacket::decode(frame).map_err(|_| Halt::Damaged)
+    }
+
+    fn packet(&mut self, packet: TracePacket) -> Result<(), Halt<E>> {
+        if packet.compressed_packets.is_some() {
+            return Err(Halt::Damaged);
+        }
+        // Other sequences hold tracks that an export added for Perfetto's UI.
+        if packet.trusted_packet_sequence_id != Some(wire::SEQUENCE) {
+            return Ok(());
+        }
+        if packet.sequence_flags() & wire::STATE_CLEARED != 0 {
+            self.strings = Dictionary::default();
+        }
+        if let Some(data) = packet.interned_data {
+            self.strings.learn(*data).ok_or(Halt::Damaged)?;
+        }
+        match packet.track_event {
+            Some(event) => self.event(packet.timestamp.ok_or(Halt::Damaged)?, event),
+            None => Ok(()),
+        }
+    }
+
+    fn event(&mut self, time_ns: u64, mut event: TrackEvent) -> Result<(), Halt<E>> {
+        let strings = &self.strings;
+        let fact = event.fact.take().and_then(|fact| fact.kind);
+        let record = match fact {
+            None if strings.get(Table::Categories, event.category_iid)
+                == Some(wire::FILE_CATEGORY) =>
+            {
+                Record::File(file_event(strings, &event).ok_or(Halt::Damaged)?)
+            }
+            None => return Ok(()),
+            Some(Kind::Header(header)) if header.format_version > FORMAT_VERSION => {
+                let (format, recorder) = (header.format_version, header.recorder_version);
+                return Err(ReadError::NewerFormat { format, recorder }.into());
+            }
+            Some(Kind::Header(header)) => Record::Header(header),
+            Some(Kind::Start(start)) => Record::Start(start),
+            Some(Kind::Exec(exec)) => Record::Exec(exec),
+            Some(Kind::Exit(exit)) => Record::Exit(exit),
+            Some(Kind::Samples(samples)) => Record::Samples(samples.processes),
+            Some(Kind::Connect(connect)) => Record::Connect(connect),
+            Some(Kind::Notice(notice)) => Record::Notice(notice),
+            Some(Kind::Phase(ref info)) => Record::Phase(Phase {
+                process: info.process,
+                source: &info.source,
+                name: strings.get(Table::Names, event.name_iid).ok_or(Halt::Damaged)?,
+                detail: annotation(strings, &event, wire::DETAIL).unwrap_or_default(),
+                thread: info.thread,
+                duration_ns: info.duration_ns,
+                total_depth: info.total_depth,
+            }),
+            Some(Kind::End(_)) => {
+                self.ended = true;
+                Record::End
+            }
+        };
+        (self.visit)(time_ns, record).map_err(Halt::Failed)
+    }
+}
+
+/// Fills `out` with as much as inflates, and tells whether that was all of it.
+fn inflate(compressed: &[u8], out: &mut Vec<u8>) -> bool {
+    out.clear();
+    let mut decoder = ZlibDecoder::new(compressed).take(MAX_PACKET_BYTES as u64);
+    decoder.read_to_end(out).is_ok() && decoder.limit() > 0
+}
+
+fn file_event<'a>(strings: &'a Dictionary, event: &TrackEvent) -> Option<FileEvent<'a>> {
+    let name = strings.get(Table::Names, event.name_iid)?;
+    let flags = event.debug_annotations.iter().find_map(|annotation| annotation.uint_value);
+    Some(FileEvent {
+        process: event.track_uuid?.checked_sub(wire::FIRST_PROCESS_TRACK)?.try_into().ok()?,
+        op: FileOp::ALL.into_iter().find(|op| op.name().as_bytes() == name)?,
+        flags: FileFlags::from_bits_truncate(flags.unwrap_or(0) as u8),
+        path: annotation(strings, event, wire::PATH)?,
+        to: annotation(strings, event, wire::TO),
+    })
+}
+
+fn annotation<'a>(strings: &'a Dictionary, event: &TrackEvent, name: &[u8]) -> Option<&'a [u8]> {
+    let mut annotations = event.debug_annotations.iter();
+    let found = annotations.find(|a| strings.get(Table::AnnotationNames, a.name_iid) == Some(name));
+    strings.get(Table::Values, found?.string_value_iid)
+}

@@ -1,0 +1,30 @@
+//! The command line. Each command keeps its own arguments in `commands/`.
+
+use crate::commands;
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// Records a build and explains what held it up.
+#[derive(Parser)]
+#[command(name = "buildprof", version)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(arg_required_else_help = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    record: commands::record::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Record a build (the default)
+    Record(commands::record::Args),
+}
+
+pub fn run() -> anyhow::Result<ExitCode> {
+    let cli = Cli::parse();
+    match cli.command.unwrap_or(Command::Record(cli.record)) {
+        Command::Record(args) => commands::record::run(args),
+    }
+}

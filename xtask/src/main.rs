@@ -1,0 +1,3 @@
+//! `cargo xtask`: set-up, test, bundle and release commands.
+
+fn main() {}
