@@ -2,6 +2,9 @@
 
 mod cli;
 mod commands;
+#[cfg(target_os = "linux")]
+#[allow(dead_code)]
+mod self_profile;
 
 use std::process::ExitCode;
 

@@ -24,6 +24,15 @@ pub fn check_size(build: &Build) -> Result<(), ImportError> {
     check(build.strings.total_bytes() as u64, MAX_TEXT_BYTES, "bytes of distinct text")
 }
 
+pub fn check_events(count: usize) -> Result<(), ImportError> {
+    check(count as u64, MAX_EVENTS, "events")
+}
+
+/// For a format in which each event becomes a process.
+pub fn check_trace_events(count: usize) -> Result<(), ImportError> {
+    check(count as u64, MAX_PROCESSES, "timed events")
+}
+
 pub fn check_time(time: Nanos) -> Result<Nanos, ImportError> {
     check(time.div_ceil(DAY), MAX_DAYS, "days").map(|()| time)
 }

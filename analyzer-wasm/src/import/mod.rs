@@ -1,7 +1,9 @@
 //! Turns a file of any supported format, told by its content, into a [`Build`].
 
-mod limits;
+pub(crate) mod limits;
 mod recording;
+pub(crate) mod text;
+pub(crate) mod trace_events;
 
 use crate::model::{Build, Status, Timing};
 use std::cmp::Reverse;
