@@ -8,7 +8,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(name = "buildprof", version)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
-#[command(arg_required_else_help = true)]
+#[command(arg_required_else_help = true, args_override_self = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -20,11 +20,24 @@ pub struct Cli {
 enum Command {
     /// Record a build (the default)
     Record(commands::record::Args),
+    /// Explore a recording in the browser
+    Open(commands::open::Args),
+    /// List the built-in recordings
+    Examples(commands::examples::Args),
+    /// Print a shell's completion script
+    Completions(commands::completions::Args),
+    /// Write the manual pages
+    #[command(hide = true)]
+    Manual(commands::completions::ManualArgs),
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
     let cli = Cli::parse();
     match cli.command.unwrap_or(Command::Record(cli.record)) {
         Command::Record(args) => commands::record::run(args),
+        Command::Open(args) => commands::open::run(args),
+        Command::Examples(_) => commands::examples::run(),
+        Command::Completions(args) => commands::completions::run(&args),
+        Command::Manual(args) => commands::completions::write_manual(&args),
     }
 }

@@ -2,9 +2,11 @@
 
 mod cli;
 mod commands;
+mod examples;
 #[cfg(target_os = "linux")]
 #[allow(dead_code)]
 mod self_profile;
+mod serve;
 
 use std::process::ExitCode;
 

@@ -1,5 +1,8 @@
 //! One file for each command, and what they share.
 
+pub mod completions;
+pub mod examples;
+pub mod open;
 pub mod record;
 
 use anyhow::Context;

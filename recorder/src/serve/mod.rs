@@ -1,0 +1,116 @@
+//! Hands a recording to the page, through a server on loopback that lets no one else in.
+
+mod browser;
+mod hosted;
+mod server;
+mod site;
+
+pub use hosted::HostedUi;
+
+use crate::commands::say;
+use anyhow::{Context, Result, bail};
+use server::{Outcome, Server};
+use site::Site;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::time::Duration;
+use std::{env, fs};
+
+/// The same port each time keeps the page's settings, and lets a port forward be set up once.
+const USUAL_PORT: u16 = 9417;
+
+/// How a recording gets to a browser.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Do not launch a browser
+    #[arg(long)]
+    pub no_open: bool,
+    /// Use the page hosted at this URL instead of the built-in one
+    #[arg(long, value_name = "UI")]
+    pub url: Option<HostedUi>,
+    /// Serve on this port, or on a free one if it is busy
+    #[arg(long, value_name = "N", default_value_t = USUAL_PORT)]
+    pub port: u16,
+    /// How long to wait for a browser; 0 waits for ever
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    pub wait: u64,
+}
+
+/// On a terminal, shows a new recording and returns once the page has it. Otherwise says how to.
+///
+/// A failure here is only a warning, since the exit status belongs to the build.
+#[allow(dead_code)]
+pub fn after_recording(path: &Path, args: &Args, quiet: bool) {
+    if !path.is_file() {
+        return;
+    }
+    let interactive = io::stderr().is_terminal() && env::var_os("CI").is_none_or(|ci| ci != "true");
+    if interactive && !args.no_open {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let shown = fs::read(path)
+            .with_context(|| format!("cannot read {}", path.display()))
+            .and_then(|bytes| show(&name, bytes, args, Announce::OnStderr));
+        match shown {
+            Ok(()) => return,
+            Err(error) => say(format_args!("{error:#}")),
+        }
+    } else if quiet {
+        return;
+    }
+    let path = if path.as_os_str().as_encoded_bytes().starts_with(b"-") {
+        Path::new(".").join(path)
+    } else {
+        path.to_owned()
+    };
+    let path = path.to_string_lossy();
+    let word = shlex::try_quote(&path).unwrap_or_default();
+    say(format_args!("to explore it: buildprof open {word}"));
+}
+
+/// Where the page's URL is printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Announce {
+    OnStdout,
+    OnStderr,
+}
+
+/// Serves a recording until the page has it, the wait is over or the user interrupts.
+pub fn show(name: &str, recording: Vec<u8>, args: &Args, announce: Announce) -> Result<()> {
+    let site = Site::new(name, recording, args.url.clone())?;
+    let server = Server::bind(args.port).context("cannot listen on 127.0.0.1")?;
+    let port = server.port();
+    let url = site.page_url(port);
+    match announce {
+        Announce::OnStdout => writeln!(io::stdout(), "{url}").context("cannot print the URL")?,
+        Announce::OnStderr => say(format_args!("the page is at {url}")),
+    }
+    if ![0, USUAL_PORT, port].contains(&args.port) {
+        say(format_args!("port {} is not free, so this is port {port}", args.port));
+    }
+    if let Some(command) = browser::port_forward(port) {
+        say(format_args!("run this on your own machine, then open the URL there:\n  {command}"));
+    }
+    let _redirect = (!args.no_open).then(|| {
+        browser::launch(&url).map_err(|error| say(format_args!("{error:#}; open the URL yourself")))
+    });
+    if args.url.is_some() {
+        say("if the browser asks to reach this device or the local network, allow it");
+    }
+    let wait = (args.wait > 0).then(|| Duration::from_secs(args.wait));
+    let limit = wait.map(|_| format!(" up to {} s", args.wait)).unwrap_or_default();
+    say(format_args!("waiting{limit} for the page to load (Ctrl-C stops)"));
+
+    let scripted = announce == Announce::OnStdout && !io::stdout().is_terminal();
+    match (server.run(site, wait, scripted), &args.url) {
+        (Outcome::Delivered | Outcome::Interrupted, _) => Ok(()),
+        (Outcome::NobodyCame, None) => bail!("no browser loaded {name} within {} s", args.wait),
+        (Outcome::NobodyCame, Some(ui)) => bail!(
+            "no browser loaded {name} within {} s. A hosted page needs the browser's permission \
+             to fetch from this machine: allow local network access in the site settings of {}, \
+             or drop the file on the page",
+            args.wait,
+            ui.origin()
+        ),
+    }
+}

@@ -1,0 +1,108 @@
+//! Accepts connections until the page has what it needs.
+
+use super::site::{Site, Visit};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use std::cell::Cell;
+use std::convert::Infallible;
+use std::net::Ipv4Addr;
+use std::rc::Rc;
+use std::time::Duration;
+use std::{future, io};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::{self, Runtime};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::task::{JoinSet, LocalSet};
+use tokio::time::{self, Instant};
+
+/// How long to stay after the last request. The page asks for the recording once it has the rest.
+const LINGER: Duration = Duration::from_millis(500);
+/// A script may load the URL again, in a browser that remembers nothing.
+const LINGER_FOR_SCRIPTS: Duration = Duration::from_secs(15);
+
+pub enum Outcome {
+    Delivered,
+    Interrupted,
+    NobodyCame,
+}
+
+pub struct Server {
+    listener: TcpListener,
+    port: u16,
+    interrupts: Signal,
+    runtime: Runtime,
+}
+
+impl Server {
+    /// Listens on `port`, or on any port if that one cannot be had.
+    pub fn bind(port: u16) -> io::Result<Self> {
+        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let bind = |port| runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port)));
+        let listener = bind(port).or_else(|_| bind(0))?;
+        let interrupts = runtime.block_on(async { signal(SignalKind::interrupt()) })?;
+        Ok(Self { port: listener.local_addr()?.port(), listener, interrupts, runtime })
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// Serves until the recording is delivered, or for `wait` if nobody asks for it.
+    pub fn run(mut self, site: Site, wait: Option<Duration>, scripted: bool) -> Outcome {
+        let site = Rc::new(site);
+        let downloads = Rc::new(Cell::new(0));
+        let linger = if scripted { LINGER_FOR_SCRIPTS } else { LINGER };
+        LocalSet::new().block_on(&self.runtime, async {
+            let mut connections = JoinSet::new();
+            let mut deadline = wait.and_then(|wait| Instant::now().checked_add(wait));
+            let mut delivered = false;
+            loop {
+                tokio::select! {
+                    accepted = self.listener.accept() => match accepted {
+                        Ok((stream, _)) => {
+                            connections.spawn_local(serve(stream, site.clone(), downloads.clone()));
+                        }
+                        // Out of descriptors, until some connections end.
+                        Err(_) => time::sleep(Duration::from_millis(100)).await,
+                    },
+                    Some(Ok(visit)) = connections.join_next() => {
+                        delivered |= visit == Visit::Recording;
+                        if delivered && visit != Visit::Refused {
+                            deadline = Some(Instant::now() + linger);
+                        }
+                    }
+                    () = reach(deadline), if downloads.get() == 0 => {
+                        if downloads.get() == 0 {
+                            return if delivered { Outcome::Delivered } else { Outcome::NobodyCame };
+                        }
+                    }
+                    _ = self.interrupts.recv() => return Outcome::Interrupted,
+                }
+            }
+        })
+    }
+}
+
+async fn reach(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => time::sleep_until(deadline).await,
+        None => future::pending().await,
+    }
+}
+
+/// Answers one request. Without keep-alive, the connection's end shows that all was sent.
+async fn serve(stream: TcpStream, site: Rc<Site>, downloads: Rc<Cell<u32>>) -> Visit {
+    let seen = Cell::new(Visit::Refused);
+    let service = service_fn(|request| {
+        let (response, visit) = site.answer(&request.into_parts().0);
+        seen.set(visit);
+        downloads.set(downloads.get() + u32::from(visit == Visit::Recording));
+        future::ready(Ok::<_, Infallible>(response))
+    });
+    let mut http = http1::Builder::new();
+    http.keep_alive(false).half_close(true).timer(TokioTimer::new());
+    let sent = http.serve_connection(TokioIo::new(stream), service).await;
+    downloads.set(downloads.get() - u32::from(seen.get() == Visit::Recording));
+    if sent.is_ok() { seen.get() } else { Visit::Refused }
+}
