@@ -1,9 +1,13 @@
 //! `cargo xtask`: set-up, test, bundle and release commands.
 
-#[allow(dead_code)]
+mod bench;
+mod dist;
+mod example;
+mod setup;
 mod shell;
+mod sources;
 mod synth;
-#[allow(dead_code)]
+mod test;
 mod toolchain;
 
 use clap::Parser;
@@ -11,12 +15,33 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Install what is missing, then lint and run every test
+    Test(test::Args),
+    /// Only install what the tests need
+    Setup,
+    /// Only lint
+    Lint,
+    /// Test with Zig, dune, Bazel, Gradle and Maven
+    Conformance,
+    /// Run benchmarks and print their tables
+    Bench(bench::Args),
+    /// Make the files of a release
+    Dist(dist::Args),
+    /// Record the built-in example again
+    Example,
     /// Write a synthetic recording of a large build
     Synth(synth::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Test(args) => test::run(&args),
+        Task::Setup => setup::run().map(drop),
+        Task::Lint => test::lint(&setup::run()?),
+        Task::Conformance => test::conformance(),
+        Task::Bench(args) => bench::run(&args),
+        Task::Dist(args) => dist::run(&args).map(drop),
+        Task::Example => example::run(),
         Task::Synth(args) => synth::run(&args),
     }
 }

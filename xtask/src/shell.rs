@@ -1,10 +1,10 @@
 //! Running other programs, and the folders that every task needs.
 
 use anyhow::{Context, Result, ensure};
-use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository")
@@ -76,4 +76,30 @@ pub fn prepend_path(command: &mut Command, folder: &Path) -> Result<()> {
     let folders = [folder.to_owned()].into_iter().chain(env::split_paths(&path));
     command.env("PATH", env::join_paths(folders)?);
     Ok(())
+}
+
+/// Builds the binary as users get it.
+pub fn release_binary() -> Result<PathBuf> {
+    run(cargo().args(["build", "--locked", "--release", "-p", "buildprof-recorder"]))?;
+    Ok(target_folder().join("release/buildprof"))
+}
+
+/// Writes a file, and the folders that lead to it.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Copies a file or a folder to the name `to`.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    to.parent().map(fs::create_dir_all).transpose()?;
+    read(command("cp").arg("-pRT").args([from, to])).map(drop)
+}
+
+/// Makes an empty folder, in place of any that is there.
+pub fn recreate(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder).with_context(|| format!("cannot empty {}", folder.display()))?;
+    }
+    Ok(fs::create_dir_all(folder)?)
 }

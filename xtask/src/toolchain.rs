@@ -1,4 +1,4 @@
-//! Finds or installs a Rust toolchain that can build WebAssembly.
+//! Finds or installs Rust toolchains for other targets, and programs from conda-forge.
 
 use crate::shell;
 use anyhow::{Context, Result};
@@ -6,15 +6,23 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+const CONDA_RUST_VERSION: &str = "1.96.0";
 
 /// A cargo that can build for [`WASM_TARGET`]. It builds in [`wasm_target_folder`].
 pub fn wasm_cargo() -> Result<Command> {
-    let prefix = shell::cache_folder().join("wasm-toolchain");
-    let mut cargo = if has_target(WASM_TARGET) || (!prefix.exists() && add_target(WASM_TARGET)) {
+    cargo_for(WASM_TARGET)
+}
+
+/// A cargo that has the target: the installed one, else with rustup's help, else conda-forge's.
+pub fn cargo_for(target: &str) -> Result<Command> {
+    const ENVIRONMENT: &str = "wasm-toolchain";
+    let packages = ["rust".to_owned(), format!("rust-std-{target}")];
+    let packages = packages.map(|name| format!("{name}={CONDA_RUST_VERSION}"));
+    let cached = is_installed(&shell::cache_folder().join(ENVIRONMENT), &packages[1]);
+    let mut cargo = if has_target(target) || (!cached && add_target(target)) {
         shell::cargo()
     } else {
-        let bin = conda_environment("wasm-toolchain", &CONDA_RUST)?;
+        let bin = conda_environment(ENVIRONMENT, &[&packages[0], &packages[1]])?;
         let mut cargo = shell::command(bin.join("cargo"));
         shell::prepend_path(&mut cargo, &bin)?;
         cargo.env("RUSTC", bin.join("rustc")).env_remove("CARGO");

@@ -1,0 +1,89 @@
+//! Timing one command, and summing up rounds.
+
+use crate::shell;
+use anyhow::{Context, Result, ensure};
+use std::io::{BufRead, BufReader, Read, Seek};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use wait4::Wait4;
+
+pub struct Cost {
+    pub seconds: f64,
+    pub peak_megabytes: f64,
+}
+
+/// Runs a command that must succeed, and shows its output only if it does not.
+pub fn time(command: &mut Command) -> Result<Cost> {
+    let line = shell::describe(command);
+    let mut log = tempfile::tempfile()?;
+    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let start = Instant::now();
+    let end = command.spawn().with_context(|| format!("cannot run `{line}`"))?.wait4()?;
+    let seconds = start.elapsed().as_secs_f64();
+    let mut said = Vec::new();
+    log.rewind()?;
+    log.read_to_end(&mut said)?;
+    ensure!(end.status.success(), "`{line}` failed\n{}", String::from_utf8_lossy(&said));
+    Ok(Cost { seconds, peak_megabytes: end.rusage.maxrss as f64 / 1e6 })
+}
+
+/// Counts a recording's processes, and its reads of the paths that contain `marker`.
+pub fn count(buildprof: &Path, recording: &Path, marker: &str) -> Result<(u64, u64)> {
+    let mut export = shell::command(buildprof);
+    export.arg("export").arg(recording).args(["--format", "jsonl"]).stdout(Stdio::piped());
+    let mut export = export.spawn()?;
+    let (mut processes, mut reads) = (0, 0);
+    for row in BufReader::new(export.stdout.take().context("no pipe")?).lines() {
+        let row = row?;
+        processes += u64::from(row.contains(r#""type":"process""#));
+        reads += u64::from(row.contains(r#""op":"read""#) && row.contains(marker));
+    }
+    ensure!(export.wait()?.success(), "cannot export {}", recording.display());
+    Ok((processes, reads))
+}
+
+/// One quantity over all rounds, of which there is at least one.
+pub struct Rounds(Vec<f64>);
+
+impl FromIterator<f64> for Rounds {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut values = Vec::from_iter(values);
+        values.sort_by(f64::total_cmp);
+        Self(values)
+    }
+}
+
+impl Rounds {
+    pub fn median(&self) -> f64 {
+        self.0[(self.0.len() - 1) / 2].midpoint(self.0[self.0.len() / 2])
+    }
+
+    /// Such as `1.5 s (1.4 to 1.9)`.
+    pub fn show(&self, unit: &str, number: impl Fn(f64) -> String) -> String {
+        let [median, least, most] =
+            [self.median(), self.0[0], self.0[self.0.len() - 1]].map(number);
+        format!("{median}{unit} ({least} to {most})")
+    }
+
+    pub fn seconds(&self) -> String {
+        let digits = if self.median() < 1.0 { 3 } else { 2 };
+        self.show(" s", |seconds| format!("{seconds:.digits$}"))
+    }
+
+    /// For fractions, shown as a signed percentage.
+    pub fn change(&self) -> String {
+        let digits = usize::from(self.median() < 1.0);
+        self.show("%", |fraction| format!("{:+.digits$}", fraction * 100.0))
+    }
+}
+
+pub fn print_heading(title: &str, columns: &[&str]) {
+    println!("\n### {title}\n");
+    print_row(columns);
+    println!("|{}", "---|".repeat(columns.len()));
+}
+
+pub fn print_row(cells: &[impl AsRef<str>]) {
+    println!("| {} |", cells.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(" | "));
+}

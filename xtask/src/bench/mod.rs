@@ -1,0 +1,114 @@
+//! `cargo xtask bench`: measurements, printed as Markdown. Run it on an idle machine.
+
+mod analysis;
+mod capacity;
+mod measure;
+mod overhead;
+mod prediction;
+mod workloads;
+
+use crate::{setup, shell};
+use anyhow::Result;
+use clap::ValueEnum;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use std::{fs, thread};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to measure [default: everything]
+    names: Vec<Name>,
+    /// Rounds of each measurement [default: from 1 to 9, by its cost]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: Option<u16>,
+    /// The binary to measure [default: a release build of this checkout]
+    #[arg(long, value_name = "PATH")]
+    buildprof: Option<PathBuf>,
+    /// The original buildprof [default: installed into the cache from crates.io]
+    #[arg(long, value_name = "PATH")]
+    original: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Name {
+    /// Overhead on small C files with many includes
+    Headers,
+    /// Overhead on a storm of opens
+    Opens,
+    /// Overhead on a storm of tiny processes
+    Processes,
+    /// Overhead on a Cargo build with nothing to do
+    NoOp,
+    /// Overhead on a clean build of ripgrep
+    Ripgrep,
+    /// Overhead on a clean build of Redis
+    Redis,
+    /// Completeness and memory on 100,000 processes and 5 million opens
+    Capacity,
+    /// A -j2 build's time, predicted from a -j1 recording
+    Prediction,
+    /// Time and memory of `report`, beside Trace Processor
+    Analysis,
+    /// Loading and drawing the page, beside Perfetto's
+    Page,
+}
+
+/// What every benchmark is given.
+struct Bench<'a> {
+    args: &'a Args,
+    buildprof: PathBuf,
+    folder: &'a Path,
+}
+
+impl Bench<'_> {
+    fn rounds(&self, usual: u16) -> usize {
+        self.args.rounds.unwrap_or(usual).into()
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let tools = setup::run()?;
+    let built = args.buildprof.clone().map_or_else(shell::release_binary, Ok)?;
+    let work = tempfile::tempdir()?;
+    // A copy of our own, by whose path the recorder's processes are told from any other.
+    let buildprof = work.path().canonicalize()?.join("buildprof");
+    fs::copy(built, &buildprof)?;
+    let bench = Bench { args, buildprof, folder: work.path() };
+    println!("{}", machine()?);
+
+    let chosen = |name: &&Name| args.names.is_empty() || args.names.contains(name);
+    let mut overhead = overhead::Table::default();
+    for name in Name::value_variants().iter().filter(chosen) {
+        let start = Instant::now();
+        match name {
+            Name::Headers => overhead.measure(&bench, workloads::headers)?,
+            Name::Opens => overhead.measure(&bench, workloads::opens)?,
+            Name::Processes => overhead.measure(&bench, workloads::processes)?,
+            Name::NoOp => overhead.measure(&bench, workloads::no_op)?,
+            Name::Ripgrep => overhead.measure(&bench, workloads::ripgrep)?,
+            Name::Redis => overhead.measure(&bench, workloads::redis)?,
+            Name::Capacity => capacity::run(&bench)?,
+            Name::Prediction => prediction::run(&bench)?,
+            Name::Analysis => analysis::run(&bench, &tools)?,
+            Name::Page => {
+                println!();
+                let mut npm = tools.npm(&["run", "--silent", "bench"])?;
+                tools.export(&mut npm, &bench.buildprof)?;
+                shell::run(&mut npm)?;
+            }
+        }
+        eprintln!("(that took {:.0} s)", start.elapsed().as_secs_f64());
+    }
+    Ok(())
+}
+
+fn machine() -> Result<String> {
+    let processors = fs::read_to_string("/proc/cpuinfo")?;
+    let model = processors.lines().find_map(|line| line.strip_prefix("model name\t: "));
+    Ok(format!(
+        "{} cores of {}, {}. Each figure is a median, with the range of the rounds.",
+        thread::available_parallelism()?,
+        model.unwrap_or("an unknown processor"),
+        shell::read(shell::command("uname").arg("-srm"))?,
+    ))
+}

@@ -1,0 +1,116 @@
+//! The time that each recorder adds to a build, in rounds that interleave them.
+
+use super::measure::{self, Rounds};
+use super::{Bench, workloads::Workload};
+use crate::shell;
+use anyhow::{Result, ensure};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ORIGINAL_VERSION: &str = "0.2.8";
+/// The calls that buildprof records.
+const STRACE_CALLS: &str =
+    "trace=%process,connect,/^(open|openat|openat2|creat)$,/^(rename|link|symlink|unlink)";
+
+#[derive(Clone, Copy)]
+enum Tracer {
+    Untraced,
+    Processes,
+    Files,
+    Original,
+    Strace,
+}
+use Tracer::*;
+const TRACERS: [Tracer; 5] = [Untraced, Processes, Files, Original, Strace];
+
+#[derive(Default)]
+pub struct Table {
+    has_heading: bool,
+}
+
+impl Table {
+    /// Measures one workload and prints its row.
+    pub fn measure(&mut self, bench: &Bench, set_up: fn(&Path) -> Result<Workload>) -> Result<()> {
+        let folder = bench.folder.join("build");
+        shell::recreate(&folder)?;
+        let (workload, original) = (set_up(&folder)?, original(bench)?);
+        let run = |tracer| {
+            let mut clean = shell::command("sh");
+            shell::read(clean.args(["-c", workload.clean]).current_dir(&folder))?;
+            let mut build = command(bench, &original, tracer, &workload.build);
+            measure::time(build.current_dir(&folder)).map(|cost| cost.seconds)
+        };
+        // Fills the page cache, and leaves nothing to do for a workload that does not clean.
+        run(Untraced)?;
+        let mut rounds = vec![[0.0; TRACERS.len()]; bench.rounds(workload.rounds)];
+        for (round, seconds) in rounds.iter_mut().enumerate() {
+            for step in 0..TRACERS.len() {
+                let tracer = TRACERS[(2 * round + step) % TRACERS.len()];
+                seconds[tracer as usize] = run(tracer)?;
+            }
+        }
+        let (marker, expected) = workload.reads;
+        let (_, reads) = measure::count(&bench.buildprof, &output(bench, Files), marker)?;
+        ensure!(reads >= expected, "the recording has {reads} of {expected} reads of {marker}");
+        self.print(bench, workload.title, &rounds)
+    }
+
+    fn print(&mut self, bench: &Bench, title: &str, rounds: &[[f64; TRACERS.len()]]) -> Result<()> {
+        if !std::mem::replace(&mut self.has_heading, true) {
+            let columns = "Build|Rounds|Untraced|Processes only|With files|The original|strace|\
+                Our share of the original's overhead|File size, ours / the original's";
+            measure::print_heading("Overhead", &Vec::from_iter(columns.split('|')));
+        }
+        // Each is compared within its round, since a machine's speed drifts.
+        let added = |tracer: Tracer| -> Rounds {
+            rounds
+                .iter()
+                .map(|round| round[tracer as usize] / round[Untraced as usize] - 1.0)
+                .collect()
+        };
+        let kilobytes = |tracer| fs::metadata(output(bench, tracer)).map(|file| file.len() / 1000);
+        let untraced: Rounds = rounds.iter().map(|round| round[Untraced as usize]).collect();
+        let mut cells = vec![title.to_owned(), rounds.len().to_string(), untraced.seconds()];
+        cells.extend(TRACERS[1..].iter().map(|&tracer| added(tracer).change()));
+        cells.push(format!("{:.2}", added(Files).median() / added(Original).median()));
+        cells.push(format!("{} / {} kB", kilobytes(Files)?, kilobytes(Original)?));
+        measure::print_row(&cells);
+        Ok(())
+    }
+}
+
+fn command(bench: &Bench, original: &Path, tracer: Tracer, build: &str) -> Command {
+    let mut words = build.split(' ');
+    let (program, flags): (&Path, &[&str]) = match tracer {
+        Untraced => (Path::new(words.next().unwrap_or_default()), &[]),
+        Processes => (&bench.buildprof, &["--no-open", "--no-file-events"]),
+        Files => (&bench.buildprof, &["--no-open"]),
+        Original => (original, &["--no-open"]),
+        Strace => (Path::new("strace"), &["-f", "--seccomp-bpf", "-e", STRACE_CALLS]),
+    };
+    let mut command = shell::command(program);
+    if !flags.is_empty() {
+        command.args(flags).arg("-o").arg(output(bench, tracer)).arg("--");
+    }
+    command.args(words).env_remove("CARGO_TARGET_DIR");
+    command
+}
+
+fn output(bench: &Bench, tracer: Tracer) -> PathBuf {
+    bench.folder.join(format!("trace{}", tracer as usize))
+}
+
+fn original(bench: &Bench) -> Result<PathBuf> {
+    if let Some(path) = &bench.args.original {
+        return Ok(path.canonicalize()?);
+    }
+    let root = shell::cache_folder().join(format!("original-{ORIGINAL_VERSION}"));
+    let program = root.join("bin/buildprof");
+    if !program.exists() {
+        let mut install = shell::cargo();
+        install.args(["install", "buildprof", "--locked", "--version", ORIGINAL_VERSION, "--root"]);
+        shell::run(install.arg(root))?;
+    }
+    Ok(program)
+}

@@ -1,0 +1,122 @@
+//! `cargo xtask test`, `lint` and `conformance`: every check that a change must pass.
+
+use crate::setup::{self, Need, Tools};
+use crate::{dist, shell, toolchain};
+use anyhow::Result;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::Command;
+use tempfile::TempDir;
+
+/// Crates that are built apart from the workspace.
+const OTHER_MANIFESTS: [&str; 1] = ["fuzz/Cargo.toml"];
+const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
+
+const CONFORMANCE_PACKAGES: &[Need] = &[
+    ("bazel-bootstrap", Some("bazel")),
+    ("gradle", Some("gradle")),
+    ("libmaven-compiler-plugin-java", None),
+    ("libmaven-jar-plugin-java", None),
+    ("libmaven-resources-plugin-java", None),
+    ("maven", Some("mvn")),
+    ("ocaml-dune", Some("dune")),
+    ("ocaml-nox", Some("ocamlopt")),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Instead, make every kind of release and test it by installing it
+    #[arg(long)]
+    release_checks: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let tools = setup::run()?;
+    if args.release_checks {
+        return release_checks();
+    }
+    lint(&tools)?;
+    let binary = Binary::build()?;
+    let mut cargo = shell::cargo();
+    cargo.args(["test", "--locked", "--workspace", "--no-fail-fast"]);
+    for mut tests in [cargo, tools.npm(&["test"])?] {
+        tools.export(&mut tests, &binary.path())?;
+        shell::run(&mut tests)?;
+    }
+    eprintln!("All checks passed.");
+    Ok(())
+}
+
+pub fn lint(tools: &Tools) -> Result<()> {
+    for manifest in ["Cargo.toml"].into_iter().chain(OTHER_MANIFESTS) {
+        let manifest = ["--manifest-path", manifest];
+        shell::run(shell::cargo().args(["fmt", "--all", "--check"]).args(manifest))?;
+        let mut clippy = shell::cargo();
+        clippy.args(["clippy", "--locked", "--workspace", "--all-targets"]).args(manifest);
+        shell::run(clippy.env("CARGO_TARGET_DIR", shell::target_folder()).args(DENY_WARNINGS))?;
+    }
+    lint_preloaded_library()?;
+    let mut wasm = toolchain::wasm_cargo()?;
+    wasm.args(["clippy", "--locked", "-p", "buildprof-analyzer"]);
+    shell::run(wasm.args(["--target", toolchain::WASM_TARGET]).args(DENY_WARNINGS))?;
+    shell::run(&mut tools.npm(&["run", "--silent", "lint"])?)?;
+    shell::run(shell::command("shellcheck").args([".ci/run", "action/record.sh"]))?;
+    if let Some(actionlint) = &tools.actionlint {
+        let workflows = fs::read_dir(shell::repository().join(".github/workflows"))?;
+        shell::run(shell::command(actionlint).args(workflows.flatten().map(|it| it.path())))?;
+    }
+    Ok(())
+}
+
+/// The recorder's build script compiles it without Cargo, so Cargo's commands pass over it.
+fn lint_preloaded_library() -> Result<()> {
+    let source = ["--edition=2024", "recorder/preload/lib.rs"];
+    shell::run(shell::command("rustfmt").arg("--check").args(source))?;
+    let mut clippy = shell::command("clippy-driver");
+    clippy.args(source).args(["--crate-type=cdylib", "-Cpanic=abort", "--emit=metadata"]);
+    clippy.args(["-Dwarnings", "-Dclippy::undocumented_unsafe_blocks", "--out-dir"]);
+    shell::run(clippy.arg(shell::target_folder().join("preload-lint")))
+}
+
+/// Real builds with the tools that are too large to install for every test run.
+pub fn conformance() -> Result<()> {
+    setup::install_packages(CONFORMANCE_PACKAGES)?;
+    let zig = toolchain::conda_environment("zig", &["zig=0.15"])?;
+    let binary = Binary::build()?;
+    let mut tests = ignored_tests("conformance::");
+    shell::run(tests.env("BUILDPROF", binary.path()).env("BUILDPROF_TEST_ZIG", zig.join("zig")))
+}
+
+fn release_checks() -> Result<()> {
+    let mut check = toolchain::cargo_for("aarch64-apple-darwin")?;
+    check.args(["clippy", "--locked", "-p", "buildprof-recorder"]);
+    shell::run(check.args(["--target", "aarch64-apple-darwin"]).args(DENY_WARNINGS))?;
+    setup::install_packages(&[("man-db", Some("man"))])?;
+    let folder = dist::run(&dist::Args::default())?;
+    shell::run(ignored_tests("release::").env("BUILDPROF_DIST", folder))
+}
+
+fn ignored_tests(filter: &str) -> Command {
+    let mut cargo = shell::cargo();
+    cargo.args(["test", "--locked", "-p", "buildprof-tests", "--test", "e2e", "--"]);
+    cargo.args(["--ignored", "--test-threads=1", filter]);
+    cargo
+}
+
+/// A debug build that any user can run, as some tests leave root and the checkout may be private.
+struct Binary(TempDir);
+
+impl Binary {
+    fn build() -> Result<Self> {
+        shell::run(shell::cargo().args(["build", "--locked", "--workspace"]))?;
+        let binary = Self(tempfile::tempdir()?);
+        fs::set_permissions(binary.0.path(), Permissions::from_mode(0o755))?;
+        fs::copy(shell::target_folder().join("debug/buildprof"), binary.path())?;
+        Ok(binary)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.0.path().join("buildprof")
+    }
+}
