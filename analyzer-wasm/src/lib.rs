@@ -3,6 +3,11 @@
 //! The same code runs in the terminal and, as WebAssembly, in the page. It does no I/O. This crate
 //! is internal to buildprof and its API may change; scripts should use `buildprof report --json`.
 
+pub mod analysis;
+pub mod export;
 pub mod import;
 pub mod model;
 pub mod phases;
+pub mod text;
+#[expect(dead_code, unused_imports)]
+mod tools;

@@ -22,6 +22,8 @@ enum Command {
     Record(commands::record::Args),
     /// Explore a recording in the browser
     Open(commands::open::Args),
+    /// Convert a recording for other tools
+    Export(commands::export::Args),
     /// List the built-in recordings
     Examples(commands::examples::Args),
     /// Print a shell's completion script
@@ -36,6 +38,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
     match cli.command.unwrap_or(Command::Record(cli.record)) {
         Command::Record(args) => commands::record::run(args),
         Command::Open(args) => commands::open::run(args),
+        Command::Export(args) => commands::export::run(args),
         Command::Examples(_) => commands::examples::run(),
         Command::Completions(args) => commands::completions::run(&args),
         Command::Manual(args) => commands::completions::write_manual(&args),

@@ -2,7 +2,9 @@
 
 pub mod completions;
 pub mod examples;
+pub mod export;
 pub mod open;
+mod output;
 pub mod record;
 
 use anyhow::Context;

@@ -1,0 +1,45 @@
+//! Lists of values, one for each id, kept in two flat vectors.
+
+use crate::model::Id;
+use std::marker::PhantomData;
+use std::ops::Index;
+
+pub(crate) struct Groups<I, T> {
+    /// Group `n` lies between bounds `n` and `n + 1`.
+    bounds: Vec<u32>,
+    values: Vec<T>,
+    id: PhantomData<I>,
+}
+
+impl<I: Id, T: Copy + Default> Groups<I, T> {
+    /// Values keep their order within a group.
+    pub fn new(group_count: usize, pairs: impl Iterator<Item = (I, T)> + Clone) -> Self {
+        let mut bounds = vec![0u32; group_count + 2];
+        for (id, _) in pairs.clone() {
+            bounds[id.index() + 2] += 1;
+        }
+        for index in 1..bounds.len() {
+            bounds[index] += bounds[index - 1];
+        }
+        let mut values = vec![T::default(); bounds[group_count + 1] as usize];
+        for (id, value) in pairs {
+            let next = &mut bounds[id.index() + 1];
+            values[*next as usize] = value;
+            *next += 1;
+        }
+        bounds.pop();
+        Self { bounds, values, id: PhantomData }
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.values
+    }
+}
+
+impl<I: Id, T> Index<I> for Groups<I, T> {
+    type Output = [T];
+
+    fn index(&self, id: I) -> &[T] {
+        &self.values[self.bounds[id.index()] as usize..self.bounds[id.index() + 1] as usize]
+    }
+}

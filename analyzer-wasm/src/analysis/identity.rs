@@ -1,0 +1,252 @@
+//! What each process is: its tool, its kind of action and its label.
+
+use super::tree::Tree;
+use crate::model::{Build, Column, Exec, ProcessId, StrId, Strings};
+use crate::tools::{self, Category, Command, Role, Tool, file_name, folder_of, join_path};
+use foldhash::HashMap;
+
+const MAX_LABEL_CHARS: usize = 72;
+
+/// Its strings are in [`Identities::names`].
+#[derive(Clone, Copy)]
+pub(crate) struct Identity {
+    pub tool: &'static Tool,
+    /// The name that `tool` was found by.
+    program: StrId,
+    /// The name that it is counted under.
+    pub tool_name: StrId,
+    pub label: StrId,
+    subject: StrId,
+    pub category: Category,
+    pub role: Role,
+    /// The file that it compiles; empty if none.
+    pub source: StrId,
+    /// The folder of the file that it helps to compile; empty if none.
+    pub source_folder: StrId,
+    /// The linker that it is, or that ran for it.
+    pub linker: Option<&'static str>,
+    /// Whether it is, or runs, more than a small utility.
+    pub is_step: bool,
+    /// Which of its programs it is named for.
+    exec: usize,
+}
+
+pub(crate) struct Identities {
+    pub names: Strings,
+    pub of: Column<ProcessId, Identity>,
+}
+
+const BLANK: Identity = Identity {
+    tool: &tools::UNKNOWN,
+    program: StrId::EMPTY,
+    tool_name: StrId::EMPTY,
+    label: StrId::EMPTY,
+    subject: StrId::EMPTY,
+    category: Category::Other,
+    role: Role::Unknown,
+    source: StrId::EMPTY,
+    source_folder: StrId::EMPTY,
+    linker: None,
+    is_step: false,
+    exec: 0,
+};
+
+impl Identities {
+    pub fn new(build: &Build, tree: &Tree) -> Self {
+        let mut this = Self { names: Strings::default(), of: Column::default() };
+        let mut known = HashMap::default();
+        for process in build.processes.ids() {
+            let execs = &build.processes.execs[process];
+            let mut identity = if execs.is_empty() {
+                this.without_program(build, process)
+            } else {
+                let index = main_exec(build, tree, process);
+                let exec = &execs[index];
+                let key = (exec.argv.first().copied(), exec.exe, exec.interpreter.first().copied());
+                let (tool, program) = known.entry(key).or_insert_with(|| identify(build, exec));
+                Identity { exec: index, ..this.of_program(build, exec, tool, program) }
+            };
+            if let name @ StrId(1..) = build.processes.name[process] {
+                identity.label = this.intern(&build.strings.text(name));
+            }
+            this.of.push(identity);
+        }
+        for process in build.processes.ids().rev() {
+            this.learn_from_children(build, tree, process);
+        }
+        for process in build.processes.ids() {
+            let parent = build.processes.parent[process].map(|parent| this.of[parent]);
+            if let Some(parent) = parent.filter(|parent| parent.source_folder != StrId::EMPTY) {
+                this.of[process].source_folder = parent.source_folder;
+            }
+        }
+        this
+    }
+
+    pub fn text(&self, name: StrId) -> &str {
+        str::from_utf8(self.names.bytes(name)).unwrap_or_default()
+    }
+
+    /// The command line that the process is named for.
+    pub fn command<'a>(&'a self, build: &'a Build, process: ProcessId) -> Option<Command<'a>> {
+        let exec = self.exec(build, process)?;
+        Some(Command::new(self.text(self.of[process].program), exec, &build.strings))
+    }
+
+    pub fn exec<'a>(&self, build: &'a Build, process: ProcessId) -> Option<&'a Exec> {
+        build.processes.execs[process].get(self.of[process].exec)
+    }
+
+    fn intern(&mut self, text: &str) -> StrId {
+        self.names.intern(text.as_bytes())
+    }
+
+    fn label(&mut self, name: &str, subject: &str) -> StrId {
+        let mut label = [name, subject].join(" ");
+        if let Some((cut, _)) = label.char_indices().nth(MAX_LABEL_CHARS) {
+            label.replace_range(cut.., "…");
+        }
+        self.intern(label.trim())
+    }
+
+    fn of_program(
+        &mut self,
+        build: &Build,
+        exec: &Exec,
+        tool: &'static Tool,
+        program: &str,
+    ) -> Identity {
+        let command = Command::new(program, exec, &build.strings);
+        let said = (tool.describe)(&command);
+        let name = said.name.as_deref().unwrap_or(program);
+        let source = said.source.map(|path| join_path(&build.strings.text(exec.cwd), &path));
+        let source = source.unwrap_or_default();
+        let mut identity = Identity {
+            tool,
+            program: self.intern(program),
+            tool_name: self.intern(name),
+            label: self.label(name, &said.subject),
+            category: said.category.unwrap_or(tool.category),
+            role: said.role.unwrap_or(tool.role),
+            source: self.intern(&source),
+            source_folder: self.intern(folder_of(&source)),
+            linker: tools::linker_name(&command),
+            ..BLANK
+        };
+        if identity.category == Category::Link {
+            identity.subject = self.intern(&said.subject);
+        }
+        if tool.programs.is_empty() && !exec.interpreter.is_empty() {
+            identity.category = Category::Script;
+            let words = exec.interpreter.iter().map(|&word| build.strings.text(word));
+            if words.into_iter().any(|word| tools::identify(&word, "").0.role == Role::Script) {
+                identity.role = Role::Script;
+            }
+        } else if identity.role == Role::Script && said.subject == "configure" {
+            (identity.category, identity.role) = (Category::BuildSystem, Role::Configure);
+        }
+        identity.is_step = identity.role != Role::Utility;
+        identity
+    }
+
+    /// A plain fork, or a unit of work that another tool logged.
+    fn without_program(&mut self, build: &Build, process: ProcessId) -> Identity {
+        let name = build.strings.text(build.processes.name[process]);
+        if !name.is_empty() {
+            let (tool_name, category) = classify_logged(&name);
+            return Identity {
+                tool_name: self.intern(tool_name),
+                category,
+                is_step: true,
+                ..BLANK
+            };
+        }
+        let Some(parent) = build.processes.parent[process].map(|parent| self.of[parent]) else {
+            let first = build.meta.command.first().map(|&word| build.strings.text(word));
+            let name = self.intern(first.as_deref().map_or("unknown", file_name));
+            return Identity { tool_name: name, label: name, ..BLANK };
+        };
+        let name = self.text(parent.tool_name).to_owned();
+        Identity {
+            tool_name: parent.tool_name,
+            label: self.label(&name, "(fork)"),
+            category: parent.category,
+            role: match parent.role {
+                Role::Script | Role::Recipe => Role::Script,
+                _ => Role::Unknown,
+            },
+            // A pool of forked workers does a scheduler's jobs.
+            is_step: parent.role == Role::Unknown,
+            ..BLANK
+        }
+    }
+
+    /// Names a link for its linker, and a shell or wrapper for the one step that it runs.
+    fn learn_from_children(&mut self, build: &Build, tree: &Tree, process: ProcessId) {
+        let mut own = self.of[process];
+        let children = tree.children[process].iter().map(|&child| self.of[child]);
+        let mut steps = children.clone().filter(|child| child.is_step);
+        let (first_step, second_step) = (steps.next(), steps.next());
+        own.is_step |= first_step.is_some();
+        if build.processes.name[process] != StrId::EMPTY {
+            // An imported label stays.
+        } else if own.role == Role::Worker {
+            own.linker = children.rev().find_map(|child| child.linker).or(own.linker);
+            let is_front_end = own.tool.category == Category::Compile;
+            if let Some(linker) = own.linker.filter(|_| is_front_end && own.subject != StrId::EMPTY)
+            {
+                let subject = self.text(own.subject).to_owned();
+                own.label = self.label(linker, &subject);
+            }
+        } else if let (Some(step), None) = (first_step, second_step) {
+            let builds = matches!(step.category, Category::Compile | Category::Link);
+            let stands_for_step = match own.role {
+                Role::Recipe | Role::Wrapper => own.category != Category::Wait,
+                Role::Script => builds || build.processes.execs[process].is_empty(),
+                _ => false,
+            };
+            if stands_for_step {
+                (own.label, own.linker) = (step.label, step.linker);
+                (own.category, own.source_folder) = (step.category, step.source_folder);
+            }
+        }
+        self.of[process] = own;
+    }
+}
+
+fn identify(build: &Build, exec: &Exec) -> (&'static Tool, String) {
+    let argv0 = build.strings.text(exec.argv.first().copied().unwrap_or(exec.exe));
+    let (tool, name) = tools::identify(&argv0, &build.strings.text(exec.exe));
+    (tool, if name.is_empty() { "unknown" } else { name }.to_owned())
+}
+
+/// The last program, unless a shell spent longer on other commands before it became its last.
+fn main_exec(build: &Build, tree: &Tree, process: ProcessId) -> usize {
+    let processes = &build.processes;
+    let execs = &processes.execs[process];
+    let last = execs.len() - 1;
+    let Some(&child) = tree.children[process].first() else { return last };
+    let forked_under = execs.iter().rposition(|exec| exec.start <= processes.start[child]);
+    let last_ran = processes.end[process].saturating_sub(execs[last].start);
+    let ran_longer =
+        |&index: &usize| execs[last].start.saturating_sub(execs[index].start) > last_ran;
+    forked_under.filter(ran_longer).unwrap_or(last)
+}
+
+/// A logged label starts with a tool's name, or else is a file whose ending tells what made it.
+fn classify_logged(label: &str) -> (&str, Category) {
+    let first = file_name(label.split_whitespace().next().unwrap_or(label)).trim_end_matches(',');
+    let (tool, name) = tools::identify(first, "");
+    if !tool.programs.is_empty() && label.contains(' ') {
+        return (name, tool.category);
+    }
+    let Some(dot) = first.rfind('.') else { return (first, Category::Other) };
+    let category = match &first[dot + 1..] {
+        "o" | "obj" | "pch" | "gch" | "pcm" | "rlib" | "class" => Category::Compile,
+        "so" | "dll" | "dylib" | "exe" => Category::Link,
+        "a" | "lib" | "jar" => Category::Archive,
+        "h" | "c" | "cc" | "cpp" | "inc" => Category::Generate,
+        _ => Category::Other,
+    };
+    (&first[dot..], category)
+}

@@ -1,0 +1,120 @@
+//! Questions about one process.
+
+use super::tree::lifetime;
+use super::{Analysis, Category, FlagKind, NotableFlag, Span};
+use crate::model::{Nanos, ProcessId, Status, StrId};
+use crate::tools::Command;
+use std::borrow::Cow;
+
+impl Analysis {
+    /// In order of their starts.
+    pub fn roots(&self) -> &[ProcessId] {
+        &self.tree.roots
+    }
+
+    /// In order of their starts.
+    pub fn children(&self, process: ProcessId) -> &[ProcessId] {
+        &self.tree.children[process]
+    }
+
+    /// The process and its descendants, depth first.
+    pub fn subtree(&self, process: ProcessId) -> &[ProcessId] {
+        self.tree.subtree(process)
+    }
+
+    pub fn is_within(&self, process: ProcessId, ancestor: ProcessId) -> bool {
+        self.tree.contains(ancestor, process)
+    }
+
+    pub fn lifetime(&self, process: ProcessId) -> Span {
+        lifetime(&self.build.processes, process)
+    }
+
+    /// When it ran with no child running.
+    pub fn self_spans(&self, process: ProcessId) -> &[Span] {
+        &self.tree.self_spans[process]
+    }
+
+    pub fn self_time(&self, process: ProcessId) -> Nanos {
+        self.self_spans(process).iter().map(|span| span.duration()).sum()
+    }
+
+    pub fn label(&self, process: ProcessId) -> &str {
+        self.identities.text(self.identities.of[process].label)
+    }
+
+    /// Its program's name without folder, target prefix or version.
+    pub fn tool(&self, process: ProcessId) -> &str {
+        self.identities.text(self.identities.of[process].tool_name)
+    }
+
+    pub fn category(&self, process: ProcessId) -> Category {
+        self.identities.of[process].category
+    }
+
+    /// The linker that really ran, for every process of a link.
+    pub fn linker(&self, process: ProcessId) -> Option<&'static str> {
+        self.identities.of[process].linker
+    }
+
+    /// The folder of the source that it helps to compile, or else its working directory.
+    /// It is relative to the build's own folder if it lies within, and empty if unknown.
+    pub fn directory(&self, process: ProcessId) -> Cow<'_, str> {
+        match self.identities.of[process].source_folder {
+            StrId::EMPTY => self.short_path(self.build.processes.cwd[process]),
+            folder => self.relative(self.identities.text(folder)).into(),
+        }
+    }
+
+    /// A path for display: relative to the build's folder if it lies within.
+    pub fn short_path(&self, path: StrId) -> Cow<'_, str> {
+        match self.build.strings.text(path) {
+            Cow::Borrowed(path) => self.relative(path).into(),
+            Cow::Owned(path) => self.relative(&path).to_owned().into(),
+        }
+    }
+
+    pub(crate) fn relative<'a>(&self, path: &'a str) -> &'a str {
+        let root = self.build.strings.text(self.build.meta.cwd);
+        match path.strip_prefix(&*root).filter(|_| !root.is_empty()) {
+            Some("") => ".",
+            Some(rest) => rest.strip_prefix('/').unwrap_or(path),
+            None => path,
+        }
+    }
+
+    /// The command line that it is named for, with response files expanded.
+    pub fn expanded_argv(&self, process: ProcessId) -> Vec<String> {
+        let Some(command) = self.command(process) else { return Vec::new() };
+        [command.invoked_as].into_iter().chain(command.args).map(Cow::into_owned).collect()
+    }
+
+    pub fn notable_flags(&self, process: ProcessId) -> Vec<NotableFlag> {
+        let identity = self.identities.of[process];
+        let mut flags = self.command(process).map_or(Vec::new(), |it| (identity.tool.flags)(&it));
+        let linker = |name| NotableFlag::new(FlagKind::Linker, name, "the linker that ran");
+        flags.extend(identity.linker.map(linker));
+        flags
+    }
+
+    /// Its exit code and the signal that ended it, of which at most one is known.
+    pub fn ending(&self, process: ProcessId) -> (Option<i32>, Option<i32>) {
+        match self.build.processes.status[process] {
+            Status::Exited(code) => (Some(code), None),
+            Status::Signalled(signal) => (None, Some(signal)),
+            Status::Running | Status::Unknown => (None, None),
+        }
+    }
+
+    pub(crate) fn command(&self, process: ProcessId) -> Option<Command<'_>> {
+        self.identities.command(&self.build, process)
+    }
+
+    pub(crate) fn words(&self, words: &[StrId]) -> Vec<Cow<'_, str>> {
+        words.iter().map(|&word| self.build.strings.text(word)).collect()
+    }
+
+    pub(crate) fn known_text(&self, text: StrId) -> Option<Cow<'_, str>> {
+        (text != StrId::EMPTY).then(|| self.build.strings.text(text))
+    }
+}

@@ -1,0 +1,87 @@
+//! The ancestry of processes, and the time that each ran with no child.
+
+use super::groups::Groups;
+use crate::model::{Column, Nanos, ProcessId, Processes};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: Nanos,
+    pub end: Nanos,
+}
+
+impl Span {
+    pub fn duration(self) -> Nanos {
+        self.end.saturating_sub(self.start)
+    }
+
+    /// The part within `range`, which is empty if there is none.
+    pub fn clipped(self, range: Self) -> Self {
+        let start = self.start.max(range.start);
+        Self { start, end: self.end.min(range.end).max(start) }
+    }
+
+    /// The parts that none of `covers` overlaps. They must be in order of their starts.
+    pub(crate) fn gaps(self, covers: impl Iterator<Item = Self>) -> impl Iterator<Item = Self> {
+        let mut free_from = self.start;
+        covers.chain([Self { start: self.end, end: self.end }]).filter_map(move |cover| {
+            let gap = Self { start: free_from, end: cover.start.min(self.end) };
+            free_from = free_from.max(cover.end);
+            (gap.duration() > 0).then_some(gap)
+        })
+    }
+}
+
+pub(crate) struct Tree {
+    pub roots: Vec<ProcessId>,
+    /// In order of their starts.
+    pub children: Groups<ProcessId, ProcessId>,
+    pub self_spans: Groups<ProcessId, Span>,
+    /// Depth first, so that each subtree is one run.
+    pub order: Vec<ProcessId>,
+    position: Column<ProcessId, u32>,
+    size: Column<ProcessId, u32>,
+}
+
+pub(crate) fn lifetime(processes: &Processes, process: ProcessId) -> Span {
+    Span { start: processes.start[process], end: processes.end[process] }
+}
+
+impl Tree {
+    pub fn new(processes: &Processes) -> Self {
+        let count = processes.count();
+        let mut by_start: Vec<ProcessId> = processes.ids().collect();
+        by_start.sort_by_key(|&process| processes.start[process]);
+        let families = by_start.iter().filter_map(|&child| Some((processes.parent[child]?, child)));
+        let children = Groups::new(count, families);
+        let mut roots = by_start;
+        roots.retain(|&process| processes.parent[process].is_none());
+
+        let (mut order, mut position) = (Vec::with_capacity(count), Column::filled(0, count));
+        let mut pending: Vec<ProcessId> = roots.iter().rev().copied().collect();
+        while let Some(process) = pending.pop() {
+            position[process] = order.len() as u32;
+            order.push(process);
+            pending.extend(children[process].iter().rev());
+        }
+        let mut size = Column::filled(1, count);
+        let mut spans = Vec::with_capacity(count);
+        for process in processes.ids().rev() {
+            if let Some(parent) = processes.parent[process] {
+                size[parent] += size[process];
+            }
+            let covers = children[process].iter().map(|&child| lifetime(processes, child));
+            spans.extend(lifetime(processes, process).gaps(covers).map(|span| (process, span)));
+        }
+        let self_spans = Groups::new(count, spans.iter().copied());
+        Self { roots, children, self_spans, order, position, size }
+    }
+
+    /// The process and all its descendants.
+    pub fn subtree(&self, process: ProcessId) -> &[ProcessId] {
+        &self.order[self.position[process] as usize..][..self.size[process] as usize]
+    }
+
+    pub fn contains(&self, ancestor: ProcessId, process: ProcessId) -> bool {
+        self.position[process].wrapping_sub(self.position[ancestor]) < self.size[ancestor]
+    }
+}

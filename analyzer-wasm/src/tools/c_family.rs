@@ -1,0 +1,120 @@
+//! C, C++ and Fortran compilers, the programs behind them, and their caches.
+
+use super::{
+    Category, Command, Description, FileHabit, FlagKind, HandOff, NotableFlag, Role, Tool,
+    file_name,
+};
+
+const FRONT_ENDS: &[&str] = &[
+    "cc", "c++", "gcc", "g++", "clang", "clang++", "gfortran", "flang", "nvcc", "icx", "icpx",
+    "tcc", "emcc", "em++", "cpp",
+];
+const BACK_ENDS: &[&str] = &["cc1", "cc1plus", "cc1obj", "f951", "cc1objplus"];
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "c", "cc", "cpp", "cxx", "c++", "C", "m", "mm", "s", "S", "cu", "f", "F", "f90", "F90", "i",
+    "ii", "cppm", "h", "hh", "hpp", "hxx",
+];
+const TAKING_VALUE: &[&str] = &[
+    "-o",
+    "-MF",
+    "-MT",
+    "-MQ",
+    "-include",
+    "-imacros",
+    "-isystem",
+    "-I",
+    "-D",
+    "-x",
+    "-dumpbase",
+    "-dumpbase-ext",
+    "-main-file-name",
+];
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool { flags, ..Tool::new(FRONT_ENDS, Category::Compile, Role::Worker).described(front_end) },
+    Tool { flags, ..Tool::new(BACK_ENDS, Category::Compile, Role::Worker).described(compile) },
+    Tool::new(&["as", "nasm", "yasm"], Category::Compile, Role::Worker).described(output),
+    Tool {
+        files: FileHabit::Keeps(&["stats", "inode-cache", "CACHEDIR.TAG", ".cleaned"]),
+        flags,
+        ..Tool::new(&["ccache"], Category::Compile, Role::Worker).described(front_end)
+    },
+    Tool {
+        hand_off: Some(HandOff {
+            applies: |command| command.operands().next().is_some(),
+            daemon: "the sccache server",
+            way_out: "Build without sccache (unset RUSTC_WRAPPER or the compiler launcher), or \
+                      run `sccache --stop-server` first, so that the build starts its own",
+        }),
+        ..Tool::new(&["sccache"], Category::Compile, Role::Worker).described(|command| {
+            if command.has("--crate-name") { super::rust::rustc(command) } else { compile(command) }
+        })
+    },
+    Tool::new(&["distcc", "icecc"], Category::Compile, Role::Worker).described(compile),
+    Tool::new(&["libtool"], Category::Script, Role::Worker).described(|command| {
+        if command.has("--mode=compile") { compile(command) } else { output(command) }
+    }),
+];
+
+fn sources<'a>(command: &'a Command) -> impl Iterator<Item = &'a str> {
+    command.operands_besides(TAKING_VALUE).filter(|word| {
+        word.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+    })
+}
+
+pub(super) fn output(command: &Command) -> Description {
+    Description::of(command.after("-o").map_or("", file_name))
+}
+
+fn compile(command: &Command) -> Description {
+    let mut sources = sources(command);
+    let Some(first) = sources.next() else { return output(command) };
+    let subject = match sources.count() {
+        0 => file_name(first).to_owned(),
+        more => format!("{} +{more}", file_name(first)),
+    };
+    let only_preprocesses = command.words().any(|word| matches!(word, "-E" | "-M" | "-MM"));
+    Description {
+        source: (!only_preprocesses).then(|| first.to_owned()),
+        ..Description::of(subject)
+    }
+}
+
+fn front_end(command: &Command) -> Description {
+    let stops_early = command.words().any(|word| matches!(word, "-c" | "-S" | "-E" | "-cc1"));
+    if stops_early || sources(command).next().is_some() {
+        compile(command)
+    } else if command.operands_besides(TAKING_VALUE).next().is_some() {
+        let linked = command.after("-o").map_or("a.out", file_name);
+        Description::of(linked).acting_as(Category::Link, Role::Worker)
+    } else {
+        Description::of(command.words().next().unwrap_or_default())
+    }
+}
+
+fn flags(command: &Command) -> Vec<NotableFlag> {
+    let mut flags = Vec::new();
+    if let Some(flag) = command.last_starting("-O") {
+        let meaning = if flag == "-O0" { "not optimised" } else { "optimised" };
+        flags.push(NotableFlag::new(FlagKind::Optimisation, flag, meaning));
+    }
+    let is_debug = |word: &&str| matches!(*word, "-g" | "-g0" | "-g1" | "-g2" | "-g3" | "-ggdb");
+    if let Some(flag) = command.words().rfind(is_debug).filter(|&flag| flag != "-g0") {
+        flags.push(NotableFlag::new(FlagKind::DebugInfo, flag, "debug information"));
+    }
+    let is_lto = |word: &&str| matches!(*word, "-flto" | "-fno-lto") || word.starts_with("-flto=");
+    match command.words().rfind(is_lto) {
+        None | Some("-fno-lto") => {}
+        Some(flag @ ("-flto" | "-flto=full" | "-flto=1")) => {
+            flags.push(NotableFlag::new(FlagKind::FullLto, flag, "full link-time optimisation"));
+        }
+        Some(flag) => {
+            let meaning = "parallel link-time optimisation";
+            flags.push(NotableFlag::new(FlagKind::ParallelLto, flag, meaning));
+        }
+    }
+    if let Some(flag) = command.last_starting("-fsanitize=") {
+        flags.push(NotableFlag::new(FlagKind::Sanitizer, flag, "sanitizer"));
+    }
+    flags
+}

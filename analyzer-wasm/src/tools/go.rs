@@ -1,0 +1,41 @@
+//! The `go` command and the tools that it runs.
+
+use super::{Category, Command, Description, FileHabit, Role, Slots, Tool, file_name, folder_of};
+
+pub(super) const TOOLS: &[Tool] = &[Tool {
+    slots: Some(Slots {
+        flag: "-p ",
+        given: |command| command.value("-p")?.parse().ok(),
+        default: Some(|cores| cores),
+        joins_jobserver: false,
+        held_by_threads: true,
+    }),
+    ..Tool::new(&["go"], Category::BuildSystem, Role::Scheduler)
+}];
+
+/// Their names are too common to tell them by, so their folder must be Go's as well.
+static INTERNAL_TOOLS: &[Tool] = &[
+    Tool::new(&["compile", "asm", "vet"], Category::Compile, Role::Worker).described(package),
+    Tool::new(&["cgo"], Category::Generate, Role::Worker).described(package),
+    Tool::new(&["link"], Category::Link, Role::Worker).described(super::c_family::output),
+    Tool {
+        files: FileHabit::Edits,
+        ..Tool::new(&["buildid", "pack"], Category::Archive, Role::Worker)
+    },
+];
+
+pub(super) fn identify(argv0: &str) -> Option<(&'static Tool, &str)> {
+    let name = file_name(argv0);
+    let in_go_folder = folder_of(folder_of(argv0)).ends_with("/pkg/tool");
+    let tool = INTERNAL_TOOLS.iter().find(|tool| in_go_folder && tool.programs.contains(&name))?;
+    Some((tool, name))
+}
+
+fn package(command: &Command) -> Description {
+    let package = command.after("-p").or(command.after("-importpath"));
+    let source = command.operands().find(|word| word.ends_with(".go"));
+    Description {
+        source: source.filter(|_| command.program == "compile").map(str::to_owned),
+        ..Description::of(package.or(command.words().next()).unwrap_or_default())
+    }
+}

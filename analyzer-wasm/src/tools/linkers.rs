@@ -1,0 +1,58 @@
+//! Linkers, archivers and the tools that edit their output.
+
+use super::c_family::output;
+use super::{
+    Category, Command, Description, FileHabit, FlagKind, NotableFlag, Role, Tool, file_name,
+};
+
+pub(crate) const GNU_LD: &str = "ld";
+
+const LINKERS: &[&str] = &[
+    "ld", "ld.bfd", "ld.gold", "gold", "ld.lld", "lld", "rust-lld", "wasm-ld", "ld.mold", "mold",
+    "ld.wild", "wild",
+];
+const EDITORS: &[&str] = &["strip", "objcopy", "patchelf", "chrpath", "dwz"];
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool { flags, ..Tool::new(LINKERS, Category::Link, Role::Worker).described(link) },
+    Tool::new(&["collect2", "lto-wrapper", "lto1"], Category::Link, Role::Worker).described(output),
+    Tool { files: FileHabit::Edits, ..Tool::new(EDITORS, Category::Link, Role::Worker) },
+    Tool {
+        files: FileHabit::Edits,
+        ..Tool::new(&["ar", "ranlib"], Category::Archive, Role::Worker).described(|command| {
+            let archive = command.operands().find(|word| word.contains('.'));
+            Description::of(archive.map_or("", file_name))
+        })
+    },
+];
+
+/// Which linker this is, if it is one. `ld` is often a link to another, so the binary decides.
+pub(crate) fn linker_name(command: &Command) -> Option<&'static str> {
+    if !LINKERS.contains(&command.program) || command.has("-run") {
+        return None;
+    }
+    let names = [file_name(&command.exe), command.program];
+    let named = |linker: &&str| names.iter().any(|name| name.contains(linker));
+    Some(["mold", "lld", "gold", "wild", "wasm-ld"].into_iter().find(named).unwrap_or(GNU_LD))
+}
+
+fn link(command: &Command) -> Description {
+    match linker_name(command) {
+        Some(name) => Description { name: Some(name.to_owned()), ..output(command) },
+        None => Description::of("-run").acting_as(Category::Other, Role::Wrapper),
+    }
+}
+
+fn flags(command: &Command) -> Vec<NotableFlag> {
+    let llvm_option = |word: &&str| word.trim_start_matches('-').starts_with("plugin-opt=mcpu");
+    let thin = command.words().find(|word| word.ends_with("plugin-opt=thinlto"));
+    match (thin, command.words().find(llvm_option)) {
+        (Some(flag), _) => {
+            vec![NotableFlag::new(FlagKind::ParallelLto, flag, "parallel link-time optimisation")]
+        }
+        (None, Some(flag)) => {
+            vec![NotableFlag::new(FlagKind::FullLto, flag, "full link-time optimisation")]
+        }
+        (None, None) => Vec::new(),
+    }
+}

@@ -1,0 +1,248 @@
+//! What is known about programs. Each tool is one entry in the table of its family.
+
+mod c_family;
+mod command;
+mod drivers;
+mod go;
+mod linkers;
+mod rust;
+mod scripts;
+mod utilities;
+
+pub(crate) use command::{Command, file_name, folder_of, join_path};
+
+use foldhash::HashMap;
+use serde::Serialize;
+use std::sync::LazyLock;
+
+const FAMILIES: &[&[Tool]] = &[
+    c_family::TOOLS,
+    drivers::TOOLS,
+    go::TOOLS,
+    linkers::TOOLS,
+    rust::TOOLS,
+    scripts::TOOLS,
+    utilities::TOOLS,
+];
+
+/// The kind of action that a process performs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    BuildSystem,
+    Compile,
+    Link,
+    Archive,
+    Generate,
+    Script,
+    Files,
+    Download,
+    Wait,
+    Other,
+}
+
+impl Category {
+    pub const ALL: [Self; 10] = [
+        Self::BuildSystem,
+        Self::Compile,
+        Self::Link,
+        Self::Archive,
+        Self::Generate,
+        Self::Script,
+        Self::Files,
+        Self::Download,
+        Self::Wait,
+        Self::Other,
+    ];
+
+    /// The name that it has in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BuildSystem => "build_system",
+            Self::Compile => "compile",
+            Self::Link => "link",
+            Self::Archive => "archive",
+            Self::Generate => "generate",
+            Self::Script => "script",
+            Self::Files => "files",
+            Self::Download => "download",
+            Self::Wait => "wait",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// How a process relates to its children, which decides where jobs begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Runs its children as jobs, as many at once as it has slots.
+    Scheduler,
+    /// A shell that runs a script file.
+    Script,
+    /// A shell that runs a command line, as `sh -c` does.
+    Recipe,
+    /// Runs one other command.
+    Wrapper,
+    /// Does work of its own and runs commands in between.
+    Host,
+    /// Probes the system. All beneath it is one job, unless it is the whole build.
+    Configure,
+    /// All beneath it is one job, even the `make` that GCC runs for LTO.
+    Worker,
+    /// Too small to count as a step of a script.
+    Utility,
+    /// Its children show whether it is a driver.
+    Unknown,
+}
+
+/// A setting that bears on how long a step takes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct NotableFlag {
+    pub kind: FlagKind,
+    /// As it was written on the command line.
+    pub flag: String,
+    pub meaning: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum FlagKind {
+    Optimisation,
+    DebugInfo,
+    /// Link-time optimisation of the whole program on one thread.
+    FullLto,
+    ParallelLto,
+    OneCodegenUnit,
+    CodegenUnits,
+    Incremental,
+    Sanitizer,
+    Linker,
+    Jobs,
+}
+
+impl NotableFlag {
+    pub(crate) fn new(kind: FlagKind, flag: impl Into<String>, meaning: impl Into<String>) -> Self {
+        Self { kind, flag: flag.into(), meaning: meaning.into() }
+    }
+}
+
+/// What one command line says. Whatever is left out is taken from the [`Tool`].
+#[derive(Default)]
+pub(crate) struct Description {
+    /// Replaces the program's name.
+    pub name: Option<String>,
+    /// What it works on: the rest of its label.
+    pub subject: String,
+    /// The source file that it compiles, as written.
+    pub source: Option<String>,
+    pub category: Option<Category>,
+    pub role: Option<Role>,
+}
+
+impl Description {
+    fn of(subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..Self::default() }
+    }
+
+    fn acting_as(self, category: Category, role: Role) -> Self {
+        Self { category: Some(category), role: Some(role), ..self }
+    }
+}
+
+/// How a scheduler limits the jobs that run at once.
+pub(crate) struct Slots {
+    /// The flag that sets the limit, to which a number is appended.
+    pub flag: &'static str,
+    /// The limit on this command line; `u32::MAX` for none.
+    pub given: fn(&Command) -> Option<u32>,
+    /// The limit without the flag, from the number of cores.
+    pub default: Option<fn(u32) -> u32>,
+    /// Without the flag it takes its slots from the scheduler above it.
+    pub joins_jobserver: bool,
+    /// Threads hold slots too, so a slot that looks free may not be.
+    pub held_by_threads: bool,
+}
+
+/// A tool that can give its work to a daemon, where no recording sees it.
+pub(crate) struct HandOff {
+    pub applies: fn(&Command) -> bool,
+    pub daemon: &'static str,
+    pub way_out: &'static str,
+}
+
+pub(crate) struct Tool {
+    /// Its names, without target prefix or version.
+    pub programs: &'static [&'static str],
+    pub category: Category,
+    pub role: Role,
+    pub describe: fn(&Command) -> Description,
+    pub flags: fn(&Command) -> Vec<NotableFlag>,
+    pub slots: Option<Slots>,
+    pub hand_off: Option<HandOff>,
+    pub files: FileHabit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileHabit {
+    Ordinary,
+    /// Each file that it writes is a copy of the one that it read last.
+    Copies,
+    /// It changes another step's output in place.
+    Edits,
+    /// Files whose names start so are its own bookkeeping.
+    Keeps(&'static [&'static str]),
+}
+
+impl Tool {
+    const fn new(programs: &'static [&'static str], category: Category, role: Role) -> Self {
+        Self {
+            programs,
+            category,
+            role,
+            describe: |command| Description::of(command.operands().next().map_or("", file_name)),
+            flags: |_| Vec::new(),
+            slots: None,
+            hand_off: None,
+            files: FileHabit::Ordinary,
+        }
+    }
+
+    const fn described(self, describe: fn(&Command) -> Description) -> Self {
+        Self { describe, ..self }
+    }
+}
+
+pub(crate) static UNKNOWN: Tool = Tool::new(&[], Category::Other, Role::Unknown);
+
+/// The tool that `argv[0]` names, and that name without folder, target prefix or version.
+pub(crate) fn identify<'a>(argv0: &'a str, exe: &str) -> (&'static Tool, &'a str) {
+    static BY_NAME: LazyLock<HashMap<&str, &Tool>> = LazyLock::new(|| {
+        let tools = FAMILIES.iter().copied().flatten();
+        tools.flat_map(|tool| tool.programs.iter().map(move |&name| (name, tool))).collect()
+    });
+    if let Some(found) = go::identify(argv0) {
+        return found;
+    }
+    // A login shell's name starts with a dash.
+    let name = file_name(argv0).trim_start_matches('-');
+    let name = if file_name(exe) == "ccache" { "ccache" } else { name };
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+    let without_target = |name: &'a str| {
+        let prefixed = name.matches('-').count() >= 2
+            || ["llvm-", "musl-", "gcc-", "avr-"].iter().any(|prefix| name.starts_with(prefix));
+        name.rsplit('-').next().filter(|_| prefixed)
+    };
+    let known = |name: &'a str| Some((*BY_NAME.get(name)?, name));
+    let cross_tool = || {
+        let (tool, name) = known(without_target(unversioned)?)?;
+        matches!(tool.category, Category::Compile | Category::Link | Category::Archive)
+            .then_some((tool, name))
+    };
+    known(name).or_else(|| known(unversioned)).or_else(cross_tool).unwrap_or((&UNKNOWN, name))
+}
+
+pub(crate) use linkers::{GNU_LD, linker_name};
+pub(crate) use rust::{BUILD_SCRIPT, crate_identity};

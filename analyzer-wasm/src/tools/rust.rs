@@ -1,0 +1,99 @@
+//! Cargo, rustc and build scripts.
+
+use super::drivers::{jobs_flag, jobs_given};
+use super::{
+    Category, Command, Description, FlagKind, NotableFlag, Role, Slots, Tool, file_name, folder_of,
+};
+
+pub(crate) const BUILD_SCRIPT: &str = "build-script";
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool {
+        flags: jobs_flag,
+        slots: Some(Slots {
+            flag: "-j",
+            given: jobs_given,
+            default: Some(|cores| cores),
+            joins_jobserver: true,
+            held_by_threads: true,
+        }),
+        ..Tool::new(&["cargo"], Category::BuildSystem, Role::Scheduler)
+    },
+    Tool {
+        flags,
+        ..Tool::new(&["rustc", "rustdoc", "clippy-driver"], Category::Compile, Role::Worker)
+            .described(rustc)
+    },
+    Tool::new(&["build-script-build", "build-script-main"], Category::Script, Role::Host)
+        .described(|command| Description {
+            name: Some(BUILD_SCRIPT.to_owned()),
+            ..Description::of(package_of(folder_of(&command.invoked_as)))
+        }),
+];
+
+/// The package that a folder such as `target/debug/build/libc-0123abcd` belongs to.
+fn package_of(folder: &str) -> &str {
+    let name = file_name(folder);
+    name.rsplit_once('-').map_or(name, |(package, _hash)| package)
+}
+
+pub(super) fn rustc(command: &Command) -> Description {
+    let source = command.operands().find(|word| word.ends_with(".rs"));
+    let subject = match (command.value("--crate-name"), command.value("--out-dir")) {
+        (Some(name), Some(folder)) if name.starts_with("build_script_") => {
+            format!("{} build script", package_of(folder))
+        }
+        (Some("___"), _) => "--print".to_owned(),
+        (Some(name), _) if command.has("--test") => format!("{name} tests"),
+        (Some(name), _) => name.to_owned(),
+        (None, _) => source.map(file_name).or(command.words().next()).unwrap_or("").to_owned(),
+    };
+    Description { source: source.map(str::to_owned), ..Description::of(subject) }
+}
+
+/// The name of the library that a rustc command compiles, which its other versions share.
+pub(crate) fn crate_identity<'a>(command: &'a Command) -> Option<&'a str> {
+    let kind = command.value("--crate-type")?;
+    command.value("--crate-name").filter(|_| kind != "bin")
+}
+
+/// The last `-C name` or `-C name=value`, as its value.
+fn codegen_option<'a>(command: &'a Command, name: &str) -> Option<&'a str> {
+    let mut previous = "";
+    let values = command.words().filter_map(|word| {
+        let follows_flag = matches!(std::mem::replace(&mut previous, word), "-C" | "--codegen");
+        let option = if follows_flag { word } else { word.strip_prefix("-C")? };
+        let (key, value) = option.split_once('=').unwrap_or((option, ""));
+        (key == name).then_some(value)
+    });
+    values.last()
+}
+
+fn flags(command: &Command) -> Vec<NotableFlag> {
+    let mut flags = Vec::new();
+    let mut note = |name: &str, meaning: fn(&str) -> Option<(FlagKind, &str)>| {
+        let Some(value) = codegen_option(command, name) else { return };
+        let flag = format!("-C {name}{}{value}", if value.is_empty() { "" } else { "=" });
+        flags.extend(meaning(value).map(|(kind, meaning)| NotableFlag::new(kind, flag, meaning)));
+    };
+    note("opt-level", |level| {
+        Some((FlagKind::Optimisation, if level == "0" { "not optimised" } else { "optimised" }))
+    });
+    note("debuginfo", |level| {
+        (!matches!(level, "0" | "none")).then_some((FlagKind::DebugInfo, "debug information"))
+    });
+    note("lto", |mode| match mode {
+        "off" | "no" | "n" | "false" => None,
+        "thin" => Some((FlagKind::ParallelLto, "thin link-time optimisation, inside rustc")),
+        _ => Some((FlagKind::FullLto, "full link-time optimisation, inside rustc")),
+    });
+    note("codegen-units", |units| match units {
+        "1" => Some((FlagKind::OneCodegenUnit, "code is generated on one thread")),
+        _ => Some((FlagKind::CodegenUnits, "threads that generate code")),
+    });
+    note("incremental", |_| Some((FlagKind::Incremental, "incremental compilation")));
+    if command.has("-O") {
+        flags.push(NotableFlag::new(FlagKind::Optimisation, "-O", "optimised"));
+    }
+    flags
+}

@@ -1,0 +1,108 @@
+//! File utilities, generators, downloaders, and the compilers of other languages.
+
+use super::{Category, Command, Description, FileHabit, Role, Tool, file_name};
+
+const FILE_UTILITIES: &[&str] = &[
+    "cat", "mv", "rm", "ln", "mkdir", "rmdir", "touch", "chmod", "find", "ls", "tee", "cmp",
+    "diff", "mktemp", "readlink", "realpath", "stat", "sort", "uniq", "head", "tail", "cut", "tr",
+    "wc", "grep", "egrep", "awk", "gawk", "mawk", "dd",
+];
+const SMALL_UTILITIES: &[&str] = &[
+    "echo",
+    "printf",
+    "true",
+    "false",
+    "test",
+    "[",
+    "expr",
+    "basename",
+    "dirname",
+    "uname",
+    "date",
+    "pwd",
+    "which",
+    "nproc",
+    "seq",
+    "id",
+    "hostname",
+    "getconf",
+    "pkg-config",
+    "pkgconf",
+];
+const GENERATORS: &[&str] = &[
+    "bison",
+    "yacc",
+    "flex",
+    "lex",
+    "m4",
+    "protoc",
+    "moc",
+    "uic",
+    "rcc",
+    "gperf",
+    "swig",
+    "msgfmt",
+    "bindgen",
+    "cbindgen",
+    "llvm-tblgen",
+    "clang-tblgen",
+    "doxygen",
+    "ocamllex",
+    "ocamldep",
+];
+const COMPILERS: &[&str] = &[
+    "javac",
+    "kotlinc",
+    "scalac",
+    "tsc",
+    "esbuild",
+    "swiftc",
+    "ghc",
+    "ocamlc",
+    "ocamlopt",
+    "ocamlc.opt",
+    "ocamlopt.opt",
+    "dmd",
+    "ldc2",
+    "valac",
+    "cython",
+];
+const ARCHIVERS: &[&str] = &["tar", "zip", "unzip", "gzip", "bzip2", "xz", "zstd", "jar"];
+const DOWNLOADERS: &[&str] =
+    &["curl", "wget", "aria2c", "scp", "git-remote-http", "git-remote-https"];
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool::new(FILE_UTILITIES, Category::Files, Role::Utility).described(last_operand),
+    Tool {
+        files: FileHabit::Copies,
+        ..Tool::new(&["cp", "install", "rsync"], Category::Files, Role::Utility)
+            .described(last_operand)
+    },
+    Tool {
+        files: FileHabit::Edits,
+        ..Tool::new(&["sed", "patch"], Category::Files, Role::Utility).described(last_operand)
+    },
+    Tool::new(SMALL_UTILITIES, Category::Other, Role::Utility),
+    Tool::new(GENERATORS, Category::Generate, Role::Worker).described(last_operand),
+    Tool::new(COMPILERS, Category::Compile, Role::Worker).described(last_operand),
+    Tool::new(ARCHIVERS, Category::Archive, Role::Worker).described(last_operand),
+    Tool::new(DOWNLOADERS, Category::Download, Role::Worker).described(|command| {
+        let url = command.operands().find(|word| word.contains("://")).unwrap_or_default();
+        // A query or a user name may hold a secret, which a label would spread.
+        let address = file_name(url.split(['?', '#']).next().unwrap_or_default());
+        Description::of(address.rsplit('@').next().unwrap_or_default())
+    }),
+    Tool::new(&["git"], Category::Other, Role::Worker).described(git),
+    Tool::new(&["sleep"], Category::Wait, Role::Utility),
+    Tool::new(&["flock", "lockfile"], Category::Wait, Role::Wrapper),
+];
+
+fn last_operand(command: &Command) -> Description {
+    Description::of(command.operands().last().map_or("", file_name))
+}
+
+fn git(command: &Command) -> Description {
+    let action = command.operands_besides(&["-C", "-c"]).next().unwrap_or_default();
+    let downloads = matches!(action, "clone" | "fetch" | "pull" | "ls-remote");
+    Description { category: downloads.then_some(Category::Download), ..Description::of(action) }
+}
