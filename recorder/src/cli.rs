@@ -19,7 +19,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Record a build (the default)
-    Record(commands::record::Args),
+    Record(commands::record::SubcommandArgs),
     /// Explore a recording in the browser
     Open(commands::open::Args),
     /// Convert a recording for other tools
@@ -35,8 +35,9 @@ enum Command {
 
 pub fn run() -> anyhow::Result<ExitCode> {
     let cli = Cli::parse();
-    match cli.command.unwrap_or(Command::Record(cli.record)) {
-        Command::Record(args) => commands::record::run(args),
+    let Some(command) = cli.command else { return commands::record::run(cli.record) };
+    match command {
+        Command::Record(args) => commands::record::run_subcommand(args),
         Command::Open(args) => commands::open::run(args),
         Command::Export(args) => commands::export::run(args),
         Command::Examples(_) => commands::examples::run(),

@@ -4,7 +4,8 @@ mod cli;
 mod commands;
 mod examples;
 #[cfg(target_os = "linux")]
-#[allow(dead_code)]
+mod record;
+#[cfg(target_os = "linux")]
 mod self_profile;
 mod serve;
 

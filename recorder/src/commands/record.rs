@@ -1,14 +1,121 @@
 //! `buildprof [record] -- COMMAND...`
 
-use std::{ffi::OsString, process::ExitCode};
+use super::say;
+use crate::serve;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{ExitCode, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    options: Options,
     /// The build to run
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
 
+/// After `record`, the `--` may be left out, as the original buildprof allows.
+#[derive(clap::Args)]
+pub struct SubcommandArgs {
+    #[command(flatten)]
+    options: Options,
+    /// The build to run; put `--` before it if it has flags
+    #[arg(required = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where to save the recording
+    #[arg(short, long, value_name = "FILE", default_value = "output.buildprof")]
+    pub output: PathBuf,
+    /// Record processes only, and install no seccomp filter
+    #[arg(long)]
+    no_file_events: bool,
+    /// Record the phases inside clang, lld, mold and nightly rustc
+    #[arg(long)]
+    compiler_traces: bool,
+    /// Load no library into the build's programs; records the same, more slowly
+    #[arg(long)]
+    no_fast_path: bool,
+    /// Print only warnings and errors
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+/// What the recorder is asked to do.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub struct Settings {
+    /// Never empty.
+    pub command: Vec<OsString>,
+    pub output: PathBuf,
+    pub file_events: bool,
+    pub fast_path: bool,
+    pub compiler_traces: bool,
+}
+
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub struct Outcome {
+    pub status: ExitStatus,
+    /// Whether the output is now a recording that can be read back.
+    pub saved: bool,
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("cannot record {:?}: this build has no recorder", args.command)
+    record(&args.options, args.command)
+}
+
+pub fn run_subcommand(args: SubcommandArgs) -> anyhow::Result<ExitCode> {
+    record(&args.options, args.command)
+}
+
+/// Records `command`, tells the user about it and returns its status.
+pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitCode> {
+    let outcome = platform::record(&Settings {
+        command,
+        output: options.output.clone(),
+        file_events: !options.no_file_events,
+        fast_path: !options.no_fast_path,
+        compiler_traces: options.compiler_traces,
+    })?;
+    if outcome.saved {
+        // Not even a bug in the analysis may change the exit status.
+        let _ = std::panic::catch_unwind(|| present(options, outcome.status));
+    }
+    Ok(platform::exit_like(outcome.status))
+}
+
+fn present(options: &Options, status: ExitStatus) {
+    match super::load(&options.output) {
+        Ok(_build) => {}
+        Err(error) => return say(format_args!("{error:#}")),
+    }
+    // Someone who interrupted the build wants the prompt back, not a browser.
+    if status.code().is_some_and(|code| code != INTERRUPTED) {
+        serve::after_recording(&options.output, &options.serve, options.quiet);
+    } else if !options.quiet {
+        say(format_args!("saved {}", options.output.display()));
+    }
+}
+
+/// How ninja and shells report Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+#[cfg(target_os = "linux")]
+use crate::record as platform;
+
+#[cfg(not(target_os = "linux"))]
+mod platform {
+    use super::{ExitCode, ExitStatus, Outcome, Settings};
+
+    pub fn record(_: &Settings) -> anyhow::Result<Outcome> {
+        anyhow::bail!("recording needs Linux; here, buildprof can open and report on recordings")
+    }
+
+    pub fn exit_like(status: ExitStatus) -> ExitCode {
+        ExitCode::from(status.code().unwrap_or(1) as u8)
+    }
 }

@@ -40,7 +40,6 @@ pub struct Args {
 /// On a terminal, shows a new recording and returns once the page has it. Otherwise says how to.
 ///
 /// A failure here is only a warning, since the exit status belongs to the build.
-#[allow(dead_code)]
 pub fn after_recording(path: &Path, args: &Args, quiet: bool) {
     if !path.is_file() {
         return;

@@ -1,0 +1,129 @@
+//! Opens a file for reading and appends its resolved path to the ring.
+
+use crate::AT_FDCWD;
+use crate::layout::{
+    DATA_BYTES, LOGGED_COOKIE, MAX_PATH_BYTES, RECORD_HEADER_BYTES, REPORT_COOKIE, Ring,
+};
+use crate::syscall::{number, syscall};
+use core::ffi::{c_char, c_int};
+use core::ptr;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize};
+
+/// The access mode, `O_CREAT`, `O_TRUNC`, `O_PATH` and `O_TMPFILE`.
+const NOT_A_PLAIN_READ: c_int = 0o3 | 0o100 | 0o1000 | 0o10000000 | 0o20000000;
+const CLOCK_MONOTONIC: usize = 1;
+
+/// Lives in memory that a forked child gets zeroed, which leaves the child to the backstop.
+pub struct State {
+    ring: AtomicPtr<Ring>,
+    /// Tells the owner from a `vfork` child, which shares even this memory.
+    owner_pid: AtomicUsize,
+    single_threaded: AtomicPtr<AtomicU8>,
+    /// Guards `path` and the ring's head. Nobody waits for it.
+    busy: AtomicBool,
+    path: [AtomicU8; MAX_PATH_BYTES],
+}
+
+static STATE: AtomicPtr<State> = AtomicPtr::new(ptr::null_mut());
+
+/// # Safety
+/// `ring` and `single_threaded` are addresses of those things for the rest of the program.
+pub unsafe fn enable(state: &'static State, ring: usize, single_threaded: usize) {
+    state.ring.store(ring as *mut Ring, Relaxed);
+    state.owner_pid.store(pid(), Relaxed);
+    state.single_threaded.store(single_threaded as *mut AtomicU8, Relaxed);
+    STATE.store(ptr::from_ref(state).cast_mut(), Release);
+}
+
+/// Returns the system call's result, or nothing if the open is left to libc and the backstop.
+pub fn open(folder: c_int, path: *const c_char, flags: c_int) -> Option<isize> {
+    // SAFETY: each pointer is null or was set by `enable`.
+    let (state, ring, single_threaded) = unsafe {
+        let state = STATE.load(Acquire).as_ref()?;
+        (state, state.ring.load(Relaxed).as_ref()?, state.single_threaded.load(Relaxed).as_ref()?)
+    };
+    if flags & NOT_A_PLAIN_READ != 0
+        || ring.disabled.load(Relaxed) != 0
+        || pid() != state.owner_pid.load(Relaxed)
+        // Only libc's `open` can be cancelled while it waits.
+        || (single_threaded.load(Relaxed) == 0 && may_block(folder, path))
+    {
+        return None;
+    }
+    ring.attempts.fetch_add(1, Relaxed);
+    let args = [folder as usize, path as usize, flags as usize, 0, 0];
+    // SAFETY: the kernel checks the path's address.
+    let file = unsafe { syscall(number::OPENAT, args, LOGGED_COOKIE) };
+    if file >= 0 && !log(state, ring, file as usize) {
+        // SAFETY: a null path makes this fail, after the tracer has seen it.
+        unsafe { syscall(number::OPENAT, [file as usize, 0, 0, 0, 0], REPORT_COOKIE) };
+    }
+    Some(file)
+}
+
+fn log(state: &State, ring: &Ring, file: usize) -> bool {
+    if state.busy.swap(true, Acquire) {
+        return false;
+    }
+    let logged = resolve(file, &state.path).is_some_and(|path| append(ring, path));
+    state.busy.store(false, Release);
+    logged
+}
+
+fn append(ring: &Ring, path: &[AtomicU8]) -> bool {
+    let mut head = ring.head.load(Relaxed) % DATA_BYTES;
+    let used = (head + DATA_BYTES - ring.tail.load(Acquire) % DATA_BYTES) % DATA_BYTES;
+    if RECORD_HEADER_BYTES + path.len() >= (DATA_BYTES - used) as usize {
+        return false;
+    }
+    let header = now_ns().to_le_bytes().into_iter().chain((path.len() as u16).to_le_bytes());
+    for byte in header.chain(path.iter().map(|byte| byte.load(Relaxed))) {
+        ring.data[(head % DATA_BYTES) as usize].store(byte, Relaxed);
+        head += 1;
+    }
+    ring.head.store(head % DATA_BYTES, Release);
+    true
+}
+
+/// Asks now, because links and folders may be gone by the time that the tracer looks.
+fn resolve(file: usize, buffer: &[AtomicU8; MAX_PATH_BYTES]) -> Option<&[AtomicU8]> {
+    const FOLDER: &[u8] = b"/proc/thread-self/fd/";
+    let mut link = *b"/proc/thread-self/fd/\0\0\0\0\0\0\0\0\0\0\0";
+    let digits = file.checked_ilog10().unwrap_or(0) as usize + 1;
+    let mut rest = file;
+    for digit in link.get_mut(FOLDER.len()..FOLDER.len() + digits)?.iter_mut().rev() {
+        *digit = b'0' + (rest % 10) as u8;
+        rest /= 10;
+    }
+    let args =
+        [AT_FDCWD as usize, link.as_ptr() as usize, buffer.as_ptr() as usize, buffer.len(), 0];
+    // SAFETY: `link` ends in a zero, and the buffer is as long as we say.
+    let length = unsafe { syscall(number::READLINKAT, args, 0) };
+    buffer.get(..usize::try_from(length).ok()?)
+}
+
+fn may_block(folder: c_int, path: *const c_char) -> bool {
+    const STATX_TYPE: usize = 1;
+    const MODE_OFFSET: usize = 28;
+    const FIFO: u16 = 1;
+    const CHARACTER_DEVICE: u16 = 2;
+    let mut status = [0u16; 128];
+    let args = [folder as usize, path as usize, 0, STATX_TYPE, status.as_mut_ptr() as usize];
+    // SAFETY: `status` has the 256 bytes of `struct statx`.
+    unsafe { syscall(number::STATX, args, 0) };
+    matches!(status[MODE_OFFSET / 2] >> 12, FIFO | CHARACTER_DEVICE)
+}
+
+fn now_ns() -> u64 {
+    let mut time = [0u64; 2];
+    let args = [CLOCK_MONOTONIC, time.as_mut_ptr() as usize, 0, 0, 0];
+    // SAFETY: `time` is laid out as `struct timespec`.
+    unsafe { syscall(number::CLOCK_GETTIME, args, 0) };
+    time[0] * 1_000_000_000 + time[1]
+}
+
+fn pid() -> usize {
+    // SAFETY: takes no arguments.
+    unsafe { syscall(number::GETPID, [0; 5], 0) as usize }
+}

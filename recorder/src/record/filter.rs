@@ -1,0 +1,60 @@
+//! The seccomp filter: which system calls stop for the tracer.
+
+use super::arch::{ABIS, Abi, Call, TARGET};
+use super::fast_path::layout::LOGGED_COOKIE;
+use seccompiler::SeccompCmpArgLen::{Dword, Qword};
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule,
+    sock_filter,
+};
+use std::collections::BTreeMap;
+
+/// seccompiler starts each program with a load, a test and a kill for other architectures.
+const PROLOGUE_LENGTH: usize = 3;
+const ARCHITECTURE_OFFSET: u32 = 4;
+
+/// One section for each known table of calls. Any other architecture is let through.
+pub fn compile() -> Result<BpfProgram, BackendError> {
+    let instruction = |code: u32, jt, k| sock_filter { code: code as u16, jt, jf: 0, k };
+    let mut program =
+        vec![instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, ARCHITECTURE_OFFSET)];
+    for abi in ABIS {
+        let section = section(abi)?.split_off(PROLOGUE_LENGTH);
+        program.push(instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, 1, abi.architecture));
+        program.push(instruction(libc::BPF_JMP | libc::BPF_JA, 0, section.len() as u32));
+        program.extend(section);
+    }
+    program.push(instruction(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ALLOW));
+    Ok(program)
+}
+
+fn section(abi: &Abi) -> Result<BpfProgram, BackendError> {
+    let mut rules = BTreeMap::new();
+    for &(number, call) in abi.calls {
+        if !matches!(call, Call::Read | Call::Write) {
+            let conditions = conditions(call)?;
+            let rule = (!conditions.is_empty()).then(|| SeccompRule::new(conditions));
+            rules.insert(number, rule.into_iter().collect::<Result<_, _>>()?);
+        }
+    }
+    SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Trace(0), TARGET)?.try_into()
+}
+
+/// The call stops if all of these hold.
+fn conditions(call: Call) -> Result<Vec<SeccompCondition>, BackendError> {
+    let bit = |argument, bit: i32, set: bool| {
+        let value = if set { bit as u64 } else { 0 };
+        SeccompCondition::new(argument, Dword, MaskedEq(bit as u64), value)
+    };
+    Ok(match call {
+        Call::Open => vec![bit(1, libc::O_PATH, false)?],
+        Call::OpenAt => {
+            vec![SeccompCondition::new(5, Qword, Ne, LOGGED_COOKIE)?, bit(2, libc::O_PATH, false)?]
+        }
+        Call::UnlinkAt => vec![bit(2, libc::AT_REMOVEDIR, false)?],
+        Call::Clone => vec![bit(0, libc::CLONE_UNTRACED, true)?],
+        Call::Prctl => vec![SeccompCondition::new(0, Dword, Eq, libc::PR_SET_SECCOMP as u64)?],
+        _ => Vec::new(),
+    })
+}

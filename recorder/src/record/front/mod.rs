@@ -1,0 +1,136 @@
+//! The front process: starts the build and the tracer, waits, and saves the recording.
+
+mod launch;
+mod refusal;
+mod relay;
+
+use super::control::{Control, Message};
+use super::output::Output;
+use super::sys::{inherited, process};
+use super::tracer;
+use crate::commands::record::{Outcome, Settings};
+use crate::commands::say;
+use anyhow::{Context, bail};
+use launch::Suspended;
+use nix::errno::Errno;
+use nix::sys::resource::{Resource, setrlimit};
+use relay::Relay;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitCode, ExitStatus};
+
+/// An error means that the build was not started.
+pub fn record(settings: &Settings) -> anyhow::Result<Outcome> {
+    let output = Output::prepare(&settings.output)?;
+    let outcome = record_to(&output, settings);
+    if outcome.is_err() {
+        output.discard();
+    }
+    inherited::restore_signal_mask();
+    outcome
+}
+
+fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
+    let mut relay = Relay::start().context("cannot set up signals")?;
+    let (control, tracer_end) = Control::pair()?;
+    let tracer = process::fork(move || tracer::main(tracer_end, output, settings))
+        .context("cannot start the tracer")?;
+    let build = Suspended::start(&settings.command, tracer, settings.file_events)
+        .context("cannot start the build")?;
+    let pid = build.pid;
+
+    control.send(&Message::Attach { pid: pid.as_raw(), filtered: build.filtered });
+    match control.receive() {
+        Some(Message::Attached) => {}
+        Some(Message::Refused { errno }) => {
+            let Some(holder) = refusal::other_tracer(pid) else {
+                bail!(refusal::explain(Errno::from_raw(errno)));
+            };
+            say(refusal::explain_nesting(&holder, &settings.command));
+            drop((build, relay));
+            output.discard();
+            let _ = process::wait(Some(tracer), 0);
+            return Ok(not_started(launch::exec(&settings.command), settings));
+        }
+        Some(Message::Fault(cause)) => bail!("cannot record: {cause}"),
+        _ => bail!("the tracer died before the build started"),
+    }
+
+    let launched = build.release();
+    let mut recording = Recording { control: &control, filtered: settings.file_events, open: true };
+    let status = relay.wait_for(pid, &mut recording);
+    while recording.open {
+        recording.hear();
+    }
+    relay.finish();
+    let outcome = match launched {
+        Ok(()) => Outcome { status, saved: save(output) },
+        Err(error) => {
+            output.discard();
+            not_started(error, settings)
+        }
+    };
+    control.send(&Message::Published);
+    Ok(outcome)
+}
+
+/// The front's view of the tracer's progress.
+struct Recording<'a> {
+    control: &'a Control,
+    filtered: bool,
+    /// Whether the spool may still grow.
+    open: bool,
+}
+
+impl Recording<'_> {
+    fn hear(&mut self) {
+        match self.control.receive() {
+            Some(Message::Fault(cause)) => {
+                say(format_args!(
+                    "warning: the recording ends here, but the build goes on: {cause}"
+                ));
+            }
+            Some(_) => self.open = false,
+            None => {
+                self.open = false;
+                say(if self.filtered {
+                    "the tracer was killed, and the build with it: it cannot open files untraced"
+                } else {
+                    "warning: the tracer was killed, so the recording ends here"
+                });
+            }
+        }
+    }
+}
+
+/// Returns whether there is now a file that can be read back.
+fn save(output: &Output) -> bool {
+    let special = output.is_special();
+    if special {
+        // A pipe may never get a reader, and Ctrl-C must work meanwhile.
+        inherited::restore_signal_mask();
+    }
+    output.publish().map_err(say).is_ok() && !special
+}
+
+/// The status is that of a shell.
+fn not_started(error: Errno, settings: &Settings) -> Outcome {
+    let program = settings.command[0].display();
+    let (code, cause) = match error {
+        Errno::ENOENT => (127, "command not found"),
+        _ => (126, error.desc()),
+    };
+    say(format_args!("cannot run {program}: {cause}"));
+    Outcome { status: ExitStatus::from_raw(code << 8), saved: false }
+}
+
+/// Dies of the signal that killed the build, so that a calling script stops on Ctrl-C too.
+pub fn exit_like(status: ExitStatus) -> ExitCode {
+    let Some(signal) = status.signal() else {
+        return ExitCode::from(status.code().unwrap_or(1) as u8);
+    };
+    // Our core dump must not replace the build's.
+    let _ = setrlimit(Resource::RLIMIT_CORE, 0, 0);
+    let _ = nix::sys::prctl::set_dumpable(false);
+    process::raise_default(signal);
+    ExitCode::from(128 + signal as u8)
+}

@@ -1,0 +1,19 @@
+//! Records a build on Linux.
+//!
+//! Two processes share the work. The *front* is the one that the user started: it stays the build's
+//! parent and stands in for it toward the shell. The *tracer* follows the build with ptrace from a
+//! session of its own, and outlives the front if the build leaves a daemon, because a process
+//! under our seccomp filter cannot open a file without a tracer.
+
+mod arch;
+mod clock;
+mod control;
+mod fast_path;
+mod filter;
+mod front;
+mod output;
+mod procfs;
+mod sys;
+mod tracer;
+
+pub use front::{exit_like, record};

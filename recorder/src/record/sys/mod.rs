@@ -1,0 +1,7 @@
+//! Safe faces on the kernel calls that `nix` lacks or leaves unsafe. All `unsafe` code is here.
+#![allow(unsafe_code)]
+
+pub mod inherited;
+pub mod process;
+pub mod ptrace;
+pub mod shared;

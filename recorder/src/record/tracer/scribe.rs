@@ -1,0 +1,166 @@
+//! The thread that writes the spool, and publishes it if the front process is gone.
+
+use super::describe_panic;
+use super::journal::{Entries, Entry, notice};
+use super::sampler::Sampler;
+use crate::commands::record::Settings;
+use crate::record::clock::Clock;
+use crate::record::control::{Control, Message};
+use crate::record::fast_path::records;
+use crate::record::output::Output;
+use buildprof_proto::{FileEvent, FileFlags, FileOp, Header, NoticeKind, Phase, Record, Writer};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread::{self, Scope, ScopedJoinHandle};
+use std::{env, fs::File, io, path::Path};
+
+const FLUSH_PERIOD_NS: u64 = 900_000_000;
+
+pub fn header(
+    settings: &Settings,
+    cwd: &Path,
+    clock: Clock,
+    file_events: bool,
+    fast_path: bool,
+) -> Header {
+    Header {
+        recorder_version: env!("CARGO_PKG_VERSION").into(),
+        command: settings.command.iter().map(|word| word.as_bytes().to_vec()).collect(),
+        cwd: cwd.as_os_str().as_bytes().to_vec(),
+        cores: thread::available_parallelism().ok().map(|cores| cores.get() as u32),
+        memory_bytes: super::sampler::memory_limit(),
+        architecture: env::consts::ARCH.into(),
+        unix_time_ns: Some(clock.zero_unix_ns),
+        file_events,
+        fast_path,
+        compiler_traces: settings.compiler_traces,
+        ..Header::default()
+    }
+}
+
+pub fn start<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    header: Header,
+    entries: Entries,
+    output: &'scope Output,
+    control: Control,
+    clock: Clock,
+) -> io::Result<ScopedJoinHandle<'scope, ()>> {
+    thread::Builder::new().spawn_scoped(scope, move || {
+        let mut build_started = false;
+        let write_all = || {
+            let writer = Writer::new(&output.spool, header)?;
+            let sampler = Sampler::default();
+            Scribe { writer, clock, sampler, control: &control, end_ns: None, flushed_ns: 0 }
+                .run(entries, &mut build_started)
+        };
+        match catch_unwind(AssertUnwindSafe(write_all)) {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => {
+                let place = output.folder.parent().unwrap_or(&output.folder).display();
+                control.send(&Message::Fault(format!("cannot write in {place}: {error}")));
+            }
+            Err(panic) => control.send(&Message::Fault(describe_panic(panic.as_ref()))),
+        }
+        control.send(&Message::Finished);
+        if control.receive().is_some() {
+            return;
+        }
+        if build_started && !output.is_special() {
+            let _ = output.publish();
+        } else {
+            output.discard();
+        }
+    })
+}
+
+struct Scribe<'a> {
+    writer: Writer<&'a File>,
+    clock: Clock,
+    sampler: Sampler,
+    control: &'a Control,
+    /// When the build ended, if all of it was seen.
+    end_ns: Option<u64>,
+    flushed_ns: u64,
+}
+
+impl Scribe<'_> {
+    fn run(mut self, entries: Entries, build_started: &mut bool) -> io::Result<()> {
+        for batch in entries {
+            for entry in batch {
+                *build_started |= matches!(entry, Entry::Record(_, Record::Exec(_)));
+                self.write(entry)?;
+            }
+            let now_ns = self.clock.now_ns();
+            if now_ns - self.flushed_ns >= FLUSH_PERIOD_NS && self.end_ns.is_none() {
+                self.flushed_ns = now_ns;
+                self.mark_time()?;
+                self.writer.flush()?;
+            }
+        }
+        match self.end_ns {
+            Some(time_ns) => self.writer.write(time_ns, Record::End)?,
+            None => self.mark_time()?,
+        }
+        self.writer.finish().map(drop)
+    }
+
+    /// Shows that the recording was still going, should it end here.
+    fn mark_time(&mut self) -> io::Result<()> {
+        self.writer.write(self.clock.now_ns(), Record::Samples(Vec::new()))
+    }
+
+    fn write(&mut self, entry: Entry) -> io::Result<()> {
+        match entry {
+            Entry::Record(time_ns, record) => self.writer.write(time_ns, record),
+            Entry::File(time_ns, call) => {
+                let (process, op, flags, to) =
+                    (call.process, call.op, call.flags, call.to.as_deref());
+                let event = FileEvent { process, op, flags, path: living_name(&call.path), to };
+                self.writer.write(time_ns, Record::File(event))
+            }
+            Entry::Reads(process, bytes) => self.write_reads(process, &bytes),
+            Entry::Phase(time_ns, phase, [name, detail]) => self
+                .writer
+                .write(time_ns, Record::Phase(Phase { name: &name, detail: &detail, ..phase })),
+            Entry::Sample(live) => {
+                let now_ns = self.clock.now_ns();
+                match self.sampler.sample(now_ns, &live) {
+                    samples if samples.is_empty() => Ok(()),
+                    samples => self.writer.write(now_ns, Record::Samples(samples)),
+                }
+            }
+            Entry::Fault(cause) => {
+                let record = notice(NoticeKind::RecorderFault, None, &cause);
+                self.control.send(&Message::Fault(cause));
+                self.writer.write(self.clock.now_ns(), record)
+            }
+            Entry::Whole(end_ns) => {
+                self.end_ns = Some(end_ns);
+                Ok(())
+            }
+        }
+    }
+
+    fn write_reads(&mut self, process: u32, bytes: &[u8]) -> io::Result<()> {
+        let (now_ns, mut written) = (self.clock.now_ns(), Ok(()));
+        let parsed = records::parse(bytes, |monotonic_ns, path| {
+            let (op, flags, path) = (FileOp::Read, FileFlags::empty(), living_name(path));
+            let event = Record::File(FileEvent { process, op, flags, path, to: None });
+            if written.is_ok() {
+                written = self.writer.write(self.clock.since_zero(monotonic_ns).min(now_ns), event);
+            }
+        });
+        written?;
+        parsed.or_else(|_| {
+            self.writer.write(now_ns, notice(NoticeKind::ReadsLost, Some(process), ""))
+        })
+    }
+}
+
+/// The kernel marks the path of a file that was removed between its opening and our look at it.
+fn living_name(path: &[u8]) -> &[u8] {
+    let exists = || Path::new(OsStr::from_bytes(path)).exists();
+    path.strip_suffix(b" (deleted)").filter(|_| !exists()).unwrap_or(path)
+}
