@@ -15,7 +15,11 @@ const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
 const CONFORMANCE_PACKAGES: &[Need] = &[
     ("bazel-bootstrap", Some("bazel")),
+    ("bazel-platforms", None),
+    ("bazel-rules-java", None),
+    ("bazel-skylib", None),
     ("gradle", Some("gradle")),
+    ("junit5", None),
     ("libmaven-compiler-plugin-java", None),
     ("libmaven-jar-plugin-java", None),
     ("libmaven-resources-plugin-java", None),
