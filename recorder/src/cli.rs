@@ -24,6 +24,8 @@ enum Command {
     Open(commands::open::Args),
     /// Convert a recording for other tools
     Export(commands::export::Args),
+    /// Build a small Rust project under the recorder, and explore it
+    Demo(commands::record::Options),
     /// List the built-in recordings
     Examples(commands::examples::Args),
     /// Print a shell's completion script
@@ -40,6 +42,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Command::Record(args) => commands::record::run_subcommand(args),
         Command::Open(args) => commands::open::run(args),
         Command::Export(args) => commands::export::run(args),
+        Command::Demo(options) => commands::demo::run(&options),
         Command::Examples(_) => commands::examples::run(),
         Command::Completions(args) => commands::completions::run(&args),
         Command::Manual(args) => commands::completions::write_manual(&args),

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 /// Crates that are built apart from the workspace.
 const OTHER_MANIFESTS: [&str; 1] = ["fuzz/Cargo.toml"];
+const OTHER_ARCHITECTURE: &str = "recorder/src/record/arch/aarch64.rs";
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
 const CONFORMANCE_PACKAGES: &[Need] = &[
@@ -76,7 +77,7 @@ pub fn lint(tools: &Tools) -> Result<()> {
 /// The recorder's build script compiles it without Cargo, so Cargo's commands pass over it.
 fn lint_preloaded_library() -> Result<()> {
     let source = ["--edition=2024", "recorder/preload/lib.rs"];
-    shell::run(shell::command("rustfmt").arg("--check").args(source))?;
+    shell::run(shell::command("rustfmt").arg("--check").args(source).arg(OTHER_ARCHITECTURE))?;
     let mut clippy = shell::command("clippy-driver");
     clippy.args(source).args(["--crate-type=cdylib", "-Cpanic=abort", "--emit=metadata"]);
     clippy.args(["-Dwarnings", "-Dclippy::undocumented_unsafe_blocks", "--out-dir"]);

@@ -1,6 +1,7 @@
 //! One file for each command, and what they share.
 
 pub mod completions;
+pub mod demo;
 pub mod examples;
 pub mod export;
 pub mod open;
