@@ -24,6 +24,7 @@
 mod chunks;
 mod interning;
 mod lanes;
+mod overlay;
 mod reader;
 mod record;
 mod wire;
@@ -37,8 +38,12 @@ mod perfetto {
     include!(concat!(env!("OUT_DIR"), "/perfetto.rs"));
 }
 
+pub use buildprof::imported::Kind as Imported;
 pub use buildprof::notice::Kind as NoticeKind;
-pub use buildprof::{Connect, Exec, Exit, Header, Notice, ResponseFile, Sample, Start, Usage};
+pub use buildprof::{
+    Calls, Connect, Exec, Exit, Header, Label, Notice, Origin, ResponseFile, Sample, Start, Usage,
+};
+pub use overlay::{Overlay, Slice, Track, TrackKind};
 pub use reader::{Ending, ReadError, is_recording, read};
 pub use record::{FileEvent, FileFlags, FileOp, Phase, Record};
 pub use writer::Writer;

@@ -177,6 +177,10 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
                 duration_ns: info.duration_ns,
                 total_depth: info.total_depth,
             }),
+            Some(Kind::Imported(imported)) => match imported.kind {
+                Some(imported) => Record::Imported(imported),
+                None => return Ok(()),
+            },
             Some(Kind::End(_)) => {
                 self.ended = true;
                 Record::End

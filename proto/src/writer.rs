@@ -8,7 +8,7 @@ use crate::perfetto::track_event::Type;
 use crate::perfetto::{
     DebugAnnotation, ExtensionDescriptor, TracePacket, TrackDescriptor, TrackEvent,
 };
-use crate::{Exec, FORMAT_VERSION, FileEvent, Header, Phase, Record, wire};
+use crate::{Exec, FORMAT_VERSION, FileEvent, Header, Imported, Phase, Record, buildprof, wire};
 use std::io::{self, Write};
 
 const EXTENSION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/extension.pb"));
@@ -76,6 +76,7 @@ impl<W: Write> Writer<W> {
                 self.instant(time_ns, wire::ROOT_TRACK, b"notice", Kind::Notice(notice))
             }
             Record::Phase(phase) => self.phase(time_ns, phase),
+            Record::Imported(imported) => self.imported(time_ns, imported),
             Record::End => self.instant(time_ns, wire::ROOT_TRACK, b"end", Kind::End(End {})),
         }
     }
@@ -99,6 +100,19 @@ impl<W: Write> Writer<W> {
         self.event(time_ns, with_fact(event, Kind::Exec(exec)))
     }
 
+    fn imported(&mut self, time_ns: u64, imported: Imported) -> io::Result<()> {
+        let event = match &imported {
+            Imported::Label(label) => {
+                let track = process_track(label.process);
+                self.event(time_ns, slice_end(track))?;
+                self.named(Type::SliceBegin, track, PROCESS_CATEGORY, &label.text)
+            }
+            _ => self.named(Type::Instant, wire::ROOT_TRACK, b"build", b"imported"),
+        };
+        let fact = Kind::Imported(buildprof::Imported { kind: Some(imported) });
+        self.event(time_ns, with_fact(event, fact))
+    }
+
     fn file(&mut self, time_ns: u64, file: FileEvent<'_>) -> io::Result<()> {
         let track = process_track(file.process);
         let name = file.op.name().as_bytes();
@@ -111,7 +125,7 @@ impl<W: Write> Writer<W> {
             event.debug_annotations.push(DebugAnnotation {
                 name_iid: Some(self.strings.id(Table::AnnotationNames, wire::FLAGS)),
                 uint_value: Some(file.flags.bits().into()),
-                string_value_iid: None,
+                ..Default::default()
             });
         }
         self.event(time_ns, event)
@@ -160,6 +174,7 @@ impl<W: Write> Writer<W> {
             parent_uuid: Some(wire::ROOT_TRACK),
             sibling_merge_behavior: merged.then_some(wire::MERGE_BY_KEY),
             sibling_merge_key: merged.then(|| name.to_owned()),
+            ..Default::default()
         };
         let track_descriptor = Some(Box::new(track));
         self.chunks.push(&TracePacket { track_descriptor, ..sequenced(wire::NEEDS_STATE) })
@@ -184,7 +199,7 @@ impl<W: Write> Writer<W> {
         DebugAnnotation {
             name_iid: Some(self.strings.id(Table::AnnotationNames, name)),
             string_value_iid: Some(self.strings.id(Table::Values, value)),
-            uint_value: None,
+            ..Default::default()
         }
     }
 

@@ -1,11 +1,20 @@
 //! Turns a file of any supported format, told by its content, into a [`Build`].
 
+mod chrome;
+mod hotpath;
 pub(crate) mod limits;
+mod ninja;
+mod original;
 mod recording;
 pub(crate) mod text;
+mod tool_profile;
 pub(crate) mod trace_events;
+mod unpack;
 
-use crate::model::{Build, Status, Timing};
+pub use limits::{MAX_FILE_BYTES, check_file_size};
+
+use crate::model::{Build, Meta, Status, Timing, Warning};
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 #[derive(Debug, thiserror::Error)]
@@ -20,25 +29,103 @@ pub enum ImportError {
     Malformed(String),
     #[error("holds more than the limit of {limit} {what}")]
     OverLimit { what: &'static str, limit: u64 },
+    #[error("unpacks past the limit of 128 MiB plus {} times its size", unpack::MAX_EXPANSION)]
+    ExpandsTooFar,
 }
 
-struct Importer {
-    recognises: fn(&[u8]) -> bool,
-    read: fn(&[u8]) -> Result<Build, ImportError>,
+struct Importer<Input: ?Sized> {
+    /// The format in words.
+    format: &'static str,
+    recognises: fn(&Input) -> bool,
+    read: fn(&Input, &mut Build) -> Result<(), ImportError>,
 }
 
-const IMPORTERS: &[Importer] = &[recording::IMPORTER];
+const BINARY: &[Importer<[u8]>] = &[recording::IMPORTER, original::IMPORTER];
+/// The first that recognises a file reads it.
+const TEXT: &[Importer<str>] = &[
+    ninja::IMPORTER,
+    hotpath::IMPORTER,
+    tool_profile::TIME_TRACE,
+    chrome::IMPORTER,
+    tool_profile::MOLD,
+];
+
+/// Files that people will try, by their first bytes, and the way on.
+const NEAR_MISSES: &[(&[u8], &str)] = &[
+    (b"PK\x03\x04", "a zip archive: unpack it, and open the trace inside"),
+    (b"(6:config4:init", "a raw dune trace: convert it with `dune trace cat --chrome-trace`"),
+    (b"MMPD", "a raw rustc self-profile: record the build with `--compiler-traces` instead"),
+    (b"# ninjadeps", "Ninja's list of dependencies: the timings are in `.ninja_log`"),
+    (b"version https://git-lfs", "a Git LFS pointer: fetch the file with `git lfs pull`"),
+];
+
+/// One layer of the format's own, and one that a download added.
+const MAX_COMPRESSION_LAYERS: usize = 2;
 
 /// Damage that leaves something to show is reported in the build's warnings, not as an error.
 pub fn load(bytes: &[u8]) -> Result<Build, ImportError> {
-    if bytes.is_empty() {
+    check_file_size(bytes.len() as u64)?;
+    let (mut bytes, mut whole) = (Cow::Borrowed(bytes), true);
+    for _ in 0..MAX_COMPRESSION_LAYERS {
+        if unpack::is_packed(&bytes) {
+            let unpacked = unpack::unpack(&bytes)?;
+            (bytes, whole) = (unpacked.bytes.into(), whole && unpacked.whole);
+        }
+    }
+    let mut build = match read(&bytes) {
+        Err(ImportError::Empty | ImportError::UnknownFormat) if !whole => {
+            return Err(malformed("the compressed file is cut short or damaged"));
+        }
+        read => read?,
+    };
+    if !whole && build.meta.complete {
+        mark_incomplete(&mut build, "the compressed file is cut short or damaged");
+    }
+    settle(&mut build);
+    limits::check_whole(&build)?;
+    Ok(build)
+}
+
+fn read(bytes: &[u8]) -> Result<Build, ImportError> {
+    if bytes.trim_ascii().is_empty() {
         return Err(ImportError::Empty);
     }
-    let importer = IMPORTERS.iter().find(|importer| (importer.recognises)(bytes));
-    let mut build = (importer.ok_or(ImportError::UnknownFormat)?.read)(bytes)?;
-    limits::check_depth(&build.processes)?;
-    settle(&mut build);
-    Ok(build)
+    if let Some((_, what)) = NEAR_MISSES.iter().find(|(start, _)| bytes.starts_with(start)) {
+        return Err(malformed(format!("this is {what}")));
+    }
+    let build = read_as(BINARY, bytes).or_else(|| read_as(TEXT, &text::decode(bytes)));
+    build.ok_or(ImportError::UnknownFormat)?
+}
+
+fn read_as<Input: ?Sized>(
+    importers: &[Importer<Input>],
+    input: &Input,
+) -> Option<Result<Build, ImportError>> {
+    let importer = importers.iter().find(|importer| (importer.recognises)(input))?;
+    let meta = Meta { format: importer.format, complete: true, ..Meta::default() };
+    let mut build = Build { meta, ..Build::default() };
+    Some((importer.read)(input, &mut build).map(|()| build))
+}
+
+/// The model's name for a format that a converted recording says it came from.
+fn format_named(name: &str) -> Option<&'static str> {
+    let binary = BINARY.iter().map(|importer| importer.format);
+    binary.chain(TEXT.iter().map(|importer| importer.format)).find(|&format| format == name)
+}
+
+fn malformed(message: impl Into<String>) -> ImportError {
+    ImportError::Malformed(message.into())
+}
+
+/// Tells the reader what the format cannot know, or what was left out.
+fn caveat(build: &mut Build, message: impl Into<String>) {
+    build.warnings.push(Warning { kind: "import", message: message.into() });
+}
+
+fn mark_incomplete(build: &mut Build, cause: &str) {
+    build.meta.complete = false;
+    let message = format!("The recording is incomplete: {cause}.");
+    build.warnings.push(Warning { kind: "incomplete", message });
 }
 
 /// Establishes the orders and ends that the model promises.

@@ -1,35 +1,46 @@
 //! Our own recordings.
 
-use super::limits::{check_size, check_time};
-use super::{ImportError, Importer};
+use super::limits::{Commands, check_size, check_text, check_time};
+use super::{ImportError, Importer, caveat, format_named, malformed, mark_incomplete};
 use crate::model::{
-    Build, Connect, Exec, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase, ProcessId, Sample,
-    Status, StrId, Timing, Warning,
+    Build, Calls, Connect, Exec, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase, ProcessId,
+    Sample, Status, StrId, Timing,
 };
-use buildprof_proto::{self as proto, Ending, Record};
+use buildprof_proto::{self as proto, Ending, Imported, Record};
 
-pub(super) const IMPORTER: Importer = Importer { recognises: proto::is_recording, read };
+pub(super) const IMPORTER: Importer<[u8]> =
+    Importer { format: "buildprof recording", recognises: proto::is_recording, read };
 
-fn read(bytes: &[u8]) -> Result<Build, ImportError> {
-    let meta = Meta { format: "buildprof recording", real_processes: true, ..Meta::default() };
-    let mut build = Build { meta, ..Build::default() };
+const MAX_CAVEATS: usize = 16;
+
+fn read(bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
+    build.meta.real_processes = true;
+    let (mut commands, mut notice_bytes) = (Commands::default(), 0);
     let ending = proto::read(bytes, |time, record| {
-        add(&mut build, check_time(time)?, record)?;
-        check_size(&build)
+        match &record {
+            Record::Exec(exec) => {
+                commands
+                    .count(exec.argv.len() + exec.interpreter.len() + exec.response_files.len())?;
+            }
+            Record::Notice(notice) => {
+                notice_bytes += notice.detail.len();
+                check_text(notice_bytes)?;
+            }
+            _ => {}
+        }
+        add(build, check_time(time)?, record)?;
+        check_size(build)
     })?;
-    build.meta.complete = ending == Ending::Whole;
-    let message = match ending {
-        Ending::Whole => return Ok(build),
+    match ending {
+        Ending::Whole => {}
         Ending::Unfinished => {
-            "The recording is incomplete: the recorder was stopped or the file was cut short."
-                .to_owned()
+            mark_incomplete(build, "the recorder was stopped or the file was cut short");
         }
         Ending::Damaged { offset } => {
-            format!("The recording is incomplete: the file is damaged from byte {offset} on.")
+            mark_incomplete(build, &format!("the file is damaged from byte {offset} on"));
         }
-    };
-    build.warnings.push(Warning { kind: "incomplete", message });
-    Ok(build)
+    }
+    Ok(())
 }
 
 fn add(build: &mut Build, time: Nanos, record: Record<'_>) -> Result<(), ImportError> {
@@ -82,6 +93,7 @@ fn add(build: &mut Build, time: Nanos, record: Record<'_>) -> Result<(), ImportE
                     .map_or(Timing::From(time), |depth| Timing::Total { depth }),
             });
         }
+        Record::Imported(imported) => add_imported(build, imported)?,
         Record::End => {}
     }
     Ok(())
@@ -93,10 +105,11 @@ fn add_header(build: &mut Build, header: proto::Header) {
         cwd: build.strings.intern(&header.cwd),
         cores: header.cores,
         memory_bytes: header.memory_bytes,
-        architecture: Some(header.architecture),
-        recorder_version: Some(header.recorder_version),
+        architecture: Some(header.architecture).filter(|name| !name.is_empty()),
+        recorder_version: Some(header.recorder_version).filter(|name| !name.is_empty()),
         unix_time_ns: header.unix_time_ns,
         file_events: header.file_events,
+        fast_path: header.fast_path,
         compiler_traces: header.compiler_traces,
         ..build.meta
     };
@@ -132,6 +145,29 @@ fn add_exit(build: &mut Build, time: Nanos, exit: proto::Exit) -> Result<(), Imp
     Ok(())
 }
 
+fn add_imported(build: &mut Build, imported: Imported) -> Result<(), ImportError> {
+    match imported {
+        Imported::Origin(origin) => {
+            build.meta.format = format_named(&origin.format).unwrap_or("import");
+            build.meta.real_processes = origin.real_processes;
+            build.warnings.clear();
+            origin.caveats.into_iter().take(MAX_CAVEATS).for_each(|message| caveat(build, message));
+        }
+        Imported::Label(label) => {
+            let process = known(build, label.process)?;
+            build.processes.name[process] = build.strings.intern(&label.text);
+        }
+        Imported::Calls(calls) => build.calls.push(Calls {
+            process: known(build, calls.process)?,
+            name: build.strings.intern(&calls.name),
+            count: calls.count,
+            p50: calls.p50_ns,
+            p95: calls.p95_ns,
+        }),
+    }
+    Ok(())
+}
+
 fn intern_all(build: &mut Build, words: &[Vec<u8>]) -> Box<[StrId]> {
     words.iter().map(|word| build.strings.intern(word)).collect()
 }
@@ -145,5 +181,5 @@ fn known(build: &Build, process: u32) -> Result<ProcessId, ImportError> {
 }
 
 fn damaged(process: u32, fault: &str) -> ImportError {
-    ImportError::Malformed(format!("damaged recording: process {process} {fault}"))
+    malformed(format!("damaged recording: process {process} {fault}"))
 }

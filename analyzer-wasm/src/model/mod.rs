@@ -10,7 +10,7 @@ pub use buildprof_proto::NoticeKind;
 pub use files::{FileEvent, FileEventId, FileEvents, FileFlags, FileOp};
 pub(crate) use ids::define_id;
 pub use ids::{Column, Id};
-pub use phases::{Phase, PhaseId, Timing};
+pub use phases::{Calls, Phase, PhaseId, Timing};
 pub use processes::{Exec, ProcessId, Processes, Status, Usage};
 pub use strings::{StrId, Strings};
 
@@ -30,6 +30,7 @@ pub struct Build {
     /// In time order. A process's values hold until its next sample or its end.
     pub samples: Vec<Sample>,
     pub phases: Column<PhaseId, Phase>,
+    pub calls: Vec<Calls>,
     pub connects: Vec<Connect>,
     /// What the recorder could not see, as it stated it.
     pub notices: Vec<Notice>,
@@ -53,6 +54,7 @@ pub struct Meta {
     pub recorder_version: Option<String>,
     pub unix_time_ns: Option<u64>,
     pub file_events: bool,
+    pub fast_path: bool,
     pub compiler_traces: bool,
     pub complete: bool,
     /// No process or event is later than this.

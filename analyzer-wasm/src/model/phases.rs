@@ -37,3 +37,14 @@ impl Phase {
         }
     }
 }
+
+/// What a profiler's table says of a total that sums many calls, whose callers it does not know.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Calls {
+    pub process: ProcessId,
+    /// The name of the total.
+    pub name: StrId,
+    pub count: Option<u64>,
+    pub p50: Option<Nanos>,
+    pub p95: Option<Nanos>,
+}

@@ -9,6 +9,8 @@ pub struct Profile {
     pub source: &'static str,
     /// The calendar time from which starts are counted, if the tool gave one.
     pub origin_unix_ns: Option<u64>,
+    /// Whether the tool's file stopped short.
+    pub(crate) cut: bool,
     strings: Strings,
     rows: Vec<Row>,
 }
@@ -78,7 +80,7 @@ impl Profile {
     }
 
     /// Puts the phases beneath a process that started at the origin.
-    pub fn add_to(&self, build: &mut Build, process: ProcessId) {
+    pub(crate) fn add_to(&self, build: &mut Build, process: ProcessId) {
         let source = build.strings.intern(self.source.as_bytes());
         let origin = build.processes.start[process];
         for row in &self.rows {

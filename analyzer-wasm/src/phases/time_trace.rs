@@ -1,16 +1,7 @@
 //! The JSON of `clang -ftime-trace` and `ld.lld --time-trace`.
 
 use super::Profile;
-use crate::import::trace_events::{self, Scalar};
-use crate::import::{ImportError, limits, text};
-use serde::Deserialize;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Args<'a> {
-    #[serde(borrow)]
-    detail: Scalar<'a>,
-}
+use crate::import::{ImportError, limits, text, trace_events};
 
 /// A file that stops short gives the phases that it has, and no origin.
 pub fn read_time_trace(bytes: &[u8]) -> Result<Profile, ImportError> {
@@ -25,10 +16,11 @@ pub fn read_time_trace(bytes: &[u8]) -> Result<Profile, ImportError> {
         if let (Some(end), 0.., false) = (span.end, span.start, name.starts_with("Total ")) {
             let (start, end) = (span.start as u64, limits::check_time(end as u64)?);
             let thread = span.tid.unsigned().unwrap_or(0);
-            profile.add(name, span.args::<Args>().detail.text(), thread, start, end - start);
+            profile.add(name, span.detail().text(), thread, start, end - start);
         }
-        limits::check_events(profile.count())
+        limits::check_phases(profile.count())
     })?;
     profile.origin_unix_ns = outline.beginning_unix_ns;
+    profile.cut = outline.cut;
     Ok(profile.sorted())
 }

@@ -24,6 +24,7 @@ pub struct Span<'a> {
     pub start: i64,
     /// Absent if it began and never ended.
     pub end: Option<i64>,
+    pub is_async: bool,
     args: Option<&'a RawValue>,
 }
 
@@ -32,14 +33,23 @@ impl<'a> Span<'a> {
     pub fn args<T: Deserialize<'a> + Default>(&self) -> T {
         self.args.and_then(|args| serde_json::from_str(args.get()).ok()).unwrap_or_default()
     }
+
+    /// The file, function or pass that one of LLVM's events is about.
+    pub fn detail(&self) -> Scalar<'a> {
+        #[derive(Default, Deserialize)]
+        struct Args<'a> {
+            #[serde(borrow)]
+            detail: Scalar<'a>,
+        }
+        self.args::<Args>().detail
+    }
 }
 
 /// What a file holds beside its spans.
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct Outline {
     /// The calendar time of zero, which LLVM's tools give.
     pub beginning_unix_ns: Option<u64>,
-    pub other_data: Option<&'a RawValue>,
     /// Whether the text stops inside an event, or before its object closes.
     pub cut: bool,
     /// Events without a usable time, and ends that closed nothing.
@@ -65,7 +75,7 @@ struct Event<'a> {
 pub fn read<'a>(
     text: &'a str,
     visit: impl FnMut(Span<'a>) -> Result<(), ImportError>,
-) -> Result<Outline<'a>, ImportError> {
+) -> Result<Outline, ImportError> {
     let (outline, pairs) = Default::default();
     let mut reader = Reader { cursor: Cursor::new(text), outline, pairs, visit };
     match reader.document() {
@@ -81,7 +91,7 @@ pub fn read<'a>(
 
 struct Reader<'a, V> {
     cursor: Cursor<'a>,
-    outline: Outline<'a>,
+    outline: Outline,
     pairs: Pairs<'a>,
     visit: V,
 }
@@ -124,7 +134,6 @@ impl<'a, V: FnMut(Span<'a>) -> Result<(), ImportError>> Reader<'a, V> {
                     let nanos = self.cursor.value::<Scalar>()?.nanos();
                     self.outline.beginning_unix_ns = nanos.and_then(|nanos| nanos.try_into().ok());
                 }
-                "otherData" => self.outline.other_data = Some(self.cursor.value()?),
                 _ => _ = self.cursor.value::<&RawValue>()?,
             }
             self.cursor.eat(b',');
@@ -161,7 +170,7 @@ impl<'a, V: FnMut(Span<'a>) -> Result<(), ImportError>> Reader<'a, V> {
             self.outline.unusable += 1;
             return Ok(());
         };
-        let span = Span { name, category, pid, tid, start, end: None, args };
+        let span = Span { name, category, pid, tid, start, end: None, is_async, args };
         if ph.text() == "X" {
             let duration = dur.nanos().filter(|&duration| duration >= 0);
             let end = duration.map(|duration| start.saturating_add(duration));
@@ -177,7 +186,10 @@ impl<'a, V: FnMut(Span<'a>) -> Result<(), ImportError>> Reader<'a, V> {
             }
         };
         let begins = matches!(ph.text(), "B" | "b" | "S");
-        self.pairs.add(scope, if begins { Mark::Begin(span.into()) } else { Mark::End(start) });
-        limits::check_trace_events(self.pairs.len() / 2)
+        self.pairs.add(
+            scope,
+            if begins { Mark::Begin(span.into()) } else { Mark::End(start, span.name) },
+        );
+        limits::check_entries(self.pairs.len() / 2)
     }
 }

@@ -3,6 +3,10 @@
 use super::{Scalar, Span};
 use foldhash::HashMap;
 
+/// Go interleaves the spans of several goroutines on one thread, so an end closes the nearest span
+/// of its own name, if there is one this near.
+const NAME_SEARCH_DEPTH: usize = 256;
+
 /// The events that may close one another.
 #[derive(PartialEq, Eq, Hash)]
 pub enum Scope<'a> {
@@ -12,14 +16,15 @@ pub enum Scope<'a> {
 
 pub enum Mark<'a> {
     Begin(Box<Span<'a>>),
-    End(i64),
+    /// Its time, and its name if it has one.
+    End(i64, Scalar<'a>),
 }
 
 impl Mark<'_> {
     fn time(&self) -> i64 {
         match self {
             Self::Begin(span) => span.start,
-            Self::End(time) => *time,
+            Self::End(time, _) => *time,
         }
     }
 }
@@ -48,17 +53,23 @@ impl<'a> Pairs<'a> {
                 marks.sort_by_key(|(_, mark)| mark.time());
             }
         }
-        let (mut spans, mut open, mut strays) = (Vec::new(), Vec::new(), 0);
+        let (mut spans, mut open, mut strays) = (Vec::<Span>::new(), Vec::<usize>::new(), 0);
+        let mut current_scope = 0;
         for (scope, mark) in self.marks {
+            if std::mem::replace(&mut current_scope, scope) != scope {
+                open.clear();
+            }
             match mark {
                 Mark::Begin(span) => {
-                    open.push((scope, spans.len()));
+                    open.push(spans.len());
                     spans.push(*span);
                 }
-                Mark::End(time) => match open.pop_if(|(open_scope, _)| *open_scope == scope) {
-                    Some((_, index)) => spans[index].end = Some(time),
-                    None => strays += 1,
-                },
+                Mark::End(..) if open.is_empty() => strays += 1,
+                Mark::End(time, name) => {
+                    let mut nearest = open.iter().rev().take(NAME_SEARCH_DEPTH);
+                    let depth = nearest.position(|&index| spans[index].name == name).unwrap_or(0);
+                    spans[open.remove(open.len() - 1 - depth)].end = Some(time);
+                }
             }
         }
         (spans, strays)

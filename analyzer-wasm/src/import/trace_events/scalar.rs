@@ -44,6 +44,17 @@ impl Scalar<'_> {
     }
 }
 
+impl fmt::Display for Scalar<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => Ok(()),
+            Self::Integer(value) => value.fmt(out),
+            Self::Real(bits) => f64::from_bits(*bits).fmt(out),
+            Self::Text(text) => text.fmt(out),
+        }
+    }
+}
+
 impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ScalarVisitor)

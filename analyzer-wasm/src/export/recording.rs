@@ -1,0 +1,153 @@
+//! Any build as one of our recordings, which reads back as the same build.
+
+use crate::model::{Build, Exec, ProcessId, Status, StrId, Timing};
+use buildprof_proto::{self as proto, Imported, Record, Writer};
+use std::io::{self, Write};
+
+pub fn write_recording(build: &Build, out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = Writer::new(out, header(build))?;
+    // Its time also keeps the end of a build that is incomplete.
+    writer.write(build.meta.end, Record::Imported(Imported::Origin(origin(build))))?;
+    for process in build.processes.ids() {
+        write_process(build, process, &mut writer)?;
+    }
+    write_files_and_phases(build, &mut writer)?;
+    write_observations(build, &mut writer)?;
+    if build.meta.complete {
+        writer.write(build.meta.end, Record::End)?;
+    }
+    writer.finish().map(drop)
+}
+
+fn bytes(build: &Build, text: StrId) -> Vec<u8> {
+    build.strings.bytes(text).to_vec()
+}
+
+fn words(build: &Build, words: &[StrId]) -> Vec<Vec<u8>> {
+    words.iter().map(|&word| bytes(build, word)).collect()
+}
+
+fn header(build: &Build) -> proto::Header {
+    let meta = &build.meta;
+    proto::Header {
+        format_version: proto::FORMAT_VERSION,
+        recorder_version: meta.recorder_version.clone().unwrap_or_default(),
+        command: words(build, &meta.command),
+        cwd: bytes(build, meta.cwd),
+        cores: meta.cores,
+        memory_bytes: meta.memory_bytes,
+        architecture: meta.architecture.clone().unwrap_or_default(),
+        unix_time_ns: meta.unix_time_ns,
+        file_events: meta.file_events,
+        fast_path: meta.fast_path,
+        compiler_traces: meta.compiler_traces,
+    }
+}
+
+fn origin(build: &Build) -> proto::Origin {
+    let caveats = build.warnings.iter().filter(|warning| warning.kind == "import");
+    proto::Origin {
+        format: build.meta.format.to_owned(),
+        real_processes: build.meta.real_processes,
+        caveats: caveats.map(|warning| warning.message.clone()).collect(),
+    }
+}
+
+fn write_process(build: &Build, id: ProcessId, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    let (processes, process) = (&build.processes, id.0);
+    let (parent, pid) = (processes.parent[id].map(|parent| parent.0), processes.pid[id]);
+    writer.write(processes.start[id], Record::Start(proto::Start { process, parent, pid }))?;
+    if processes.name[id] != StrId::EMPTY {
+        let label = proto::Label { process, text: bytes(build, processes.name[id]) };
+        writer.write(processes.start[id], Record::Imported(Imported::Label(label)))?;
+    }
+    for program in &processes.execs[id] {
+        writer.write(program.start, Record::Exec(exec(build, process, program)))?;
+    }
+    let (code, signal) = match processes.status[id] {
+        Status::Exited(code) => (Some(code), None),
+        Status::Signalled(signal) => (None, Some(signal)),
+        Status::Unknown => (None, None),
+        Status::Running => return Ok(()),
+    };
+    let cwd =
+        if processes.execs[id].is_empty() { bytes(build, processes.cwd[id]) } else { Vec::new() };
+    let usage = Some(processes.usage[id]);
+    writer.write(processes.end[id], Record::Exit(proto::Exit { process, code, signal, usage, cwd }))
+}
+
+fn exec(build: &Build, process: u32, exec: &Exec) -> proto::Exec {
+    let response_file =
+        |&(argument, content)| proto::ResponseFile { argument, content: bytes(build, content) };
+    proto::Exec {
+        process,
+        argv: words(build, &exec.argv),
+        exe: bytes(build, exec.exe),
+        cwd: bytes(build, exec.cwd),
+        interpreter: words(build, &exec.interpreter),
+        response_files: exec.response_files.iter().map(response_file).collect(),
+    }
+}
+
+fn write_files_and_phases(build: &Build, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    let strings = &build.strings;
+    for event in build.files.iter() {
+        let file = proto::FileEvent {
+            process: event.process.0,
+            op: event.op,
+            flags: event.flags,
+            path: strings.bytes(event.path),
+            to: (event.to != StrId::EMPTY).then(|| strings.bytes(event.to)),
+        };
+        writer.write(event.time, Record::File(file))?;
+    }
+    for phase in build.phases.iter() {
+        let (start, total_depth) = match phase.timing {
+            Timing::From(start) => (start, None),
+            Timing::Total { depth } => (build.processes.start[phase.process], Some(depth)),
+        };
+        let phase = proto::Phase {
+            process: phase.process.0,
+            source: &strings.text(phase.source),
+            name: strings.bytes(phase.name),
+            detail: strings.bytes(phase.detail),
+            thread: phase.thread,
+            duration_ns: phase.duration,
+            total_depth,
+        };
+        writer.write(start, Record::Phase(phase))?;
+    }
+    for calls in &build.calls {
+        let calls = proto::Calls {
+            process: calls.process.0,
+            name: bytes(build, calls.name),
+            count: calls.count,
+            p50_ns: calls.p50,
+            p95_ns: calls.p95,
+        };
+        writer.write(0, Record::Imported(Imported::Calls(calls)))?;
+    }
+    Ok(())
+}
+
+fn write_observations(build: &Build, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    for look in build.samples.chunk_by(|a, b| a.time == b.time) {
+        let samples = look.iter().map(|sample| proto::Sample {
+            process: sample.process.0,
+            cpu_ns: sample.cpu,
+            rss_bytes: sample.rss_bytes,
+        });
+        writer.write(look[0].time, Record::Samples(samples.collect()))?;
+    }
+    for connect in &build.connects {
+        let (process, address) = (connect.process.0, bytes(build, connect.address));
+        writer.write(connect.time, Record::Connect(proto::Connect { process, address }))?;
+    }
+    for notice in &build.notices {
+        let time = notice.process.map_or(0, |process| build.processes.start[process]);
+        let (kind, process) = (notice.kind.into(), notice.process.map(|process| process.0));
+        let detail = notice.detail.clone();
+        writer.write(time, Record::Notice(proto::Notice { kind, process, detail }))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,143 @@
+//! Chrome trace JSON as build tools write it. A dialect tells jobs from a tool's own bookkeeping.
+
+mod bazel;
+mod dune;
+mod exported;
+mod go;
+mod tree;
+
+use super::trace_events::{self, Scalar, Span};
+use super::{ImportError, Importer, caveat, limits, malformed, mark_incomplete};
+use crate::model::{Build, Status, Usage};
+
+pub(super) const IMPORTER: Importer<str> = Importer { format: "Chrome trace", recognises, read };
+
+/// What a span stands for.
+enum Role {
+    Job(Box<Job>),
+    /// A step of the job that encloses it on its thread, or else of the tool itself.
+    Phase {
+        source: String,
+        name: String,
+        detail: String,
+        owner: Option<u64>,
+        thread: Option<u64>,
+    },
+    Ignored,
+}
+
+#[derive(Default)]
+struct Job {
+    label: String,
+    place: Place,
+    /// The number by which other spans name it.
+    id: Option<u64>,
+    pid: Option<u32>,
+    argv: Vec<String>,
+    cwd: String,
+    exit_code: Option<i32>,
+    signal: Option<i32>,
+    usage: Usage,
+    running: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    /// Directly under the tool, whatever else ran on its thread.
+    #[default]
+    Top,
+    /// Inside the span that encloses it, if its thread is a call stack.
+    Stacked,
+    Under(u64),
+}
+
+impl Role {
+    fn job(label: &str, place: Place) -> Self {
+        Self::Job(Box::new(Job { label: label.to_owned(), place, ..Job::default() }))
+    }
+
+    fn phase(source: &str, name: &str, detail: &str, span: &Span<'_>) -> Self {
+        let [source, name, detail] = [source, name, detail].map(str::to_owned);
+        Self::Phase { source, name, detail, owner: None, thread: span.tid.unsigned() }
+    }
+}
+
+struct Dialect {
+    /// The label of the process that holds the tool's own phases.
+    tool: &'static str,
+    /// Whether only this tool writes such a span.
+    marks: fn(&Span<'_>) -> bool,
+    role: fn(&Span<'_>) -> Role,
+}
+
+const DIALECTS: &[Dialect] =
+    &[exported::DIALECT, bazel::DIALECT, go::DIALECT, dune::DIALECT, NINJATRACING];
+
+/// With `--embed-time-trace`, clang's phases lie inside their job.
+const NINJATRACING: Dialect = Dialect {
+    tool: "ninja",
+    marks: |span| span.category.text() == "targets",
+    role: |span| match span.category.text() {
+        "targets" => Role::job(span.name.text(), Place::Top),
+        _ if span.name.text().starts_with("Total ") => Role::Ignored,
+        _ => Role::phase("clang", span.name.text(), span.detail().text(), span),
+    },
+};
+
+const PLAIN: Dialect = Dialect {
+    tool: "",
+    marks: |_| true,
+    role: |span| {
+        let stands_alone = span.is_async || span.category.text() == "process";
+        let place = if stands_alone { Place::Top } else { Place::Stacked };
+        match span.detail().text() {
+            "" => Role::job(&span.name.to_string(), place),
+            detail => Role::job(&format!("{} {detail}", span.name), place),
+        }
+    },
+};
+
+fn recognises(text: &str) -> bool {
+    let text = text.trim_start();
+    let opens = |rest: &str| rest.trim_start().starts_with('{');
+    (opens(text) || text.strip_prefix('[').is_some_and(opens))
+        && (text.contains(r#""ph""#) || text.contains(r#""traceEvents""#))
+}
+
+fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
+    let mut spans = Vec::new();
+    let outline = trace_events::read(text, |span| {
+        spans.push(span);
+        limits::check_entries(spans.len())
+    })?;
+    let dialect = DIALECTS.iter().find(|dialect| spans.iter().any(dialect.marks));
+    tree::build(spans, dialect.unwrap_or(&PLAIN), build)?;
+    if build.processes.count() == 0 {
+        let ending = if outline.cut { " before it is cut short" } else { "" };
+        return Err(malformed(format!(
+            "the trace has no event with a start and a duration{ending}"
+        )));
+    }
+    if outline.cut {
+        mark_incomplete(build, "the file was cut short");
+    } else if build.processes.status.contains(&Status::Running) {
+        mark_incomplete(build, "some of its events never ended");
+    }
+    caveat(
+        build,
+        "A Chrome trace does not say which files each job read and wrote. \
+         Dependencies and the critical path are only inferred from timing.",
+    );
+    if outline.unusable > 0 {
+        let count = outline.unusable;
+        caveat(
+            build,
+            format!("Events without a readable time or a beginning were left out: {count}."),
+        );
+    }
+    Ok(())
+}
+
+fn words(list: &[Scalar<'_>]) -> Vec<String> {
+    list.iter().map(Scalar::to_string).collect()
+}
