@@ -26,6 +26,8 @@ enum Command {
     Export(commands::export::Args),
     /// Build a small Rust project under the recorder, and explore it
     Demo(commands::record::Options),
+    /// Replace private names and secrets in a recording, for sharing
+    Redact(commands::redact::Args),
     /// List the built-in recordings
     Examples(commands::examples::Args),
     /// Print a shell's completion script
@@ -43,6 +45,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Command::Open(args) => commands::open::run(args),
         Command::Export(args) => commands::export::run(args),
         Command::Demo(options) => commands::demo::run(&options),
+        Command::Redact(args) => commands::redact::run(args),
         Command::Examples(_) => commands::examples::run(),
         Command::Completions(args) => commands::completions::run(&args),
         Command::Manual(args) => commands::completions::write_manual(&args),

@@ -5,6 +5,7 @@ mod commands;
 mod examples;
 #[cfg(target_os = "linux")]
 mod record;
+mod redact;
 #[cfg(target_os = "linux")]
 mod self_profile;
 mod serve;

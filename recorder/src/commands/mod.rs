@@ -7,16 +7,27 @@ pub mod export;
 pub mod open;
 mod output;
 pub mod record;
+pub mod redact;
 
 use anyhow::Context;
 use buildprof_analyzer::{import, model::Build};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::{fmt, fs, io, path::Path};
 
 /// Reads a file of any supported format. The error names the file.
 pub fn load(path: &Path) -> anyhow::Result<Build> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = read(path).with_context(|| format!("cannot read {}", path.display()))?;
     import::load(&bytes).with_context(|| path.display().to_string())
+}
+
+/// A pipe or device may never end, so this stops just past the largest input.
+fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    import::check_file_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(import::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Prints a line to standard error, whose reader may be gone.

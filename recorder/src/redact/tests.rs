@@ -1,0 +1,94 @@
+use super::*;
+use buildprof_analyzer::model::ProcessId;
+
+/// Redacts the commands of one build, whose arguments are separated by `|`.
+fn redacted<const N: usize>(commands: [&str; N]) -> [String; N] {
+    let mut build = Build::default();
+    for command in commands {
+        let argv = command.split('|').map(|word| build.strings.intern(word.as_bytes())).collect();
+        let process = build.processes.push(None, None, 0);
+        build.processes.add_exec(process, Exec { argv, ..Exec::default() });
+    }
+    let private = Private {
+        home: b"/srv/accounts/build".to_vec(),
+        users: vec!["ada".into()],
+        hosts: vec!["anvil.example.org".into()],
+        words: vec!["moonshot".into()],
+    };
+    redact(&mut build, &private).unwrap();
+    std::array::from_fn(|index| {
+        let argv = build.processes.execs[ProcessId(index as u32)][0].argv.iter();
+        argv.map(|&word| build.strings.text(word)).collect::<Vec<_>>().join("|")
+    })
+}
+
+#[test]
+fn names_are_replaced_wherever_they_stand() {
+    for (command, expected) in [
+        (
+            "cc|-I/home/grace/inc|../grace/a.c|-DBY=grace",
+            "cc|-I/home/user1/inc|../user1/a.c|-DBY=user1",
+        ),
+        ("cc|-L/root/lib|/rootfs/root|file:///root", "cc|-L/user1/lib|/rootfs/root|file:///user1"),
+        ("cargo|build|/srv/accounts/build/x", "cargo|build|/srv/accounts/user1/x"),
+        (
+            "echo|ada@anvil|adapter|lib-3ada7|/tmp/ada_1",
+            "echo|user1@host1|adapter|lib-3ada7|/tmp/user1_1",
+        ),
+        ("echo|/home/user7|/home/grace", "echo|/home/user8|/home/user9"),
+        ("git|clone|git@code.example.com:a/MoonShot", "git|clone|git@host1:a/name1"),
+        (
+            "curl|http://10.1.2.3:80/|[fd00::7]:1|127.0.0.1:80",
+            "curl|http://198.18.0.1:80/|[2001:db8::0:2]:1|127.0.0.1:80",
+        ),
+    ] {
+        assert_eq!(redacted([command]), [expected]);
+    }
+}
+
+#[test]
+fn secrets_are_replaced_by_place_or_by_shape() {
+    for (command, expected) in [
+        (
+            "curl|https://bob:p@ss@github.com/a?token=abc&x=1",
+            "curl|https://secret1@github.com/a?token=secret2&x=1",
+        ),
+        (
+            "tool|--password|a b|--api-key=xyz|-DDB_PASS:STRING=pw",
+            "tool|--password|secret1|--api-key=secret2|-DDB_PASS:STRING=secret3",
+        ),
+        (
+            "sh|-c|NPM_TOKEN='a b' tool --secret s3 -v",
+            "sh|-c|NPM_TOKEN='secret1' tool --secret secret2 -v",
+        ),
+        (r#"sh|-c|cc -DAPI_KEY=\"k1\" a.c"#, r#"sh|-c|cc -DAPI_KEY=\"secret1\" a.c"#),
+        (
+            "curl|-H|Authorization: Bearer abc|-u|bob:pw",
+            "curl|-H|Authorization: Bearer secret1|-u|user1:secret2",
+        ),
+        ("tool|q7Zk2LmX9vB4nT6yR1wP8sD3|0123456789abcdef0123456789abcdef", "tool|secret1|secret2"),
+    ] {
+        assert_eq!(redacted([command]), [expected]);
+    }
+    let token = ["ghp", &"a".repeat(36)].join("_");
+    assert_eq!(redacted([&format!("echo|/tmp/{token}.log")]), ["echo|/tmp/secret1.log"]);
+}
+
+#[test]
+fn a_secret_seen_once_is_replaced_in_other_commands() {
+    let commands = ["echo|correcthorse", "login|--token|correcthorse"];
+    assert_eq!(redacted(commands), ["echo|secret1", "login|--token|secret1"]);
+}
+
+#[test]
+fn ordinary_commands_are_left_alone() {
+    let commands = [
+        "make|-j2|--jobserver-auth=3,4|--jobserver-auth=fifo:/tmp/GMfifo1",
+        "cc|-DHAVE_GETPASS=1|-DUSE_TOKEN=1|-c|token.c|-o|secret.o|-fpass-plugin=x.so|-Rpass=inline",
+        "rustc|--extern|token=/t/libtoken-0123456789abcdef.rlib|-C|metadata=0123456789abcdef",
+        "ld|-plugin-opt=-pass-through=-lgcc|--defsym=_ZN4core3fmt5Write9write_fmt17h0a1B2c3D4e5F6a7bE",
+        "go|get|golang.org/x/text@v0.3.0|https://github.com/a/b|pkg@1.2.3|a/icon@two.png",
+        "cc|-DSQLITE_ENABLE_FTS3_PARENTHESIS|-DCMAKE_INSTALL_PREFIX=/usr|src/home/index.js",
+    ];
+    assert_eq!(redacted(commands), commands);
+}
