@@ -67,7 +67,11 @@ impl Bench<'_> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let tools = setup::run()?;
+    setup::install_packages(&[
+        ("gcc", Some("cc")),
+        ("make", Some("make")),
+        ("strace", Some("strace")),
+    ])?;
     let built = args.buildprof.clone().map_or_else(shell::release_binary, Ok)?;
     let work = tempfile::tempdir()?;
     // A copy of our own, by whose path the recorder's processes are told from any other.
@@ -89,8 +93,9 @@ pub fn run(args: &Args) -> Result<()> {
             Name::Redis => overhead.measure(&bench, workloads::redis)?,
             Name::Capacity => capacity::run(&bench)?,
             Name::Prediction => prediction::run(&bench)?,
-            Name::Analysis => analysis::run(&bench, &tools)?,
+            Name::Analysis => analysis::run(&bench, &setup::run()?)?,
             Name::Page => {
+                let tools = setup::run()?;
                 println!();
                 let mut npm = tools.npm(&["run", "--silent", "bench"])?;
                 tools.export(&mut npm, &bench.buildprof)?;
