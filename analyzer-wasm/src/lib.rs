@@ -3,6 +3,7 @@
 //! The same code runs in the terminal and, as WebAssembly, in the page. It does no I/O. This crate
 //! is internal to buildprof and its API may change; scripts should use `buildprof report --json`.
 
+#[expect(dead_code)]
 pub mod analysis;
 pub mod export;
 pub mod import;

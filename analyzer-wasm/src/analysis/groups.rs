@@ -31,6 +31,16 @@ impl<I: Id, T: Copy + Default> Groups<I, T> {
         Self { bounds, values, id: PhantomData }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (I, &[T])> {
+        (0..self.bounds.len() - 1).map(I::from_index).map(|id| (id, &self[id]))
+    }
+
+    pub fn sort_each_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        for two in self.bounds.windows(2) {
+            self.values[two[0] as usize..two[1] as usize].sort_by_key(&key);
+        }
+    }
+
     pub fn all(&self) -> &[T] {
         &self.values
     }

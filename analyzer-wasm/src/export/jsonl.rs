@@ -1,6 +1,6 @@
 //! One JSON object a line: processes, file events, edges and phases.
 
-use crate::analysis::{Analysis, Category};
+use crate::analysis::{Analysis, Category, Edge, JobKind};
 use crate::model::{FileEvent, Phase, ProcessId, seconds};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -18,6 +18,12 @@ enum Row<'a> {
         path: Text<'a>,
         to: Option<Text<'a>>,
         time_s: f64,
+    },
+    Edge {
+        from: ProcessId,
+        to: ProcessId,
+        path: Option<Text<'a>>,
+        inferred: bool,
     },
     Phase {
         process: ProcessId,
@@ -70,10 +76,11 @@ struct ExecRow<'a> {
     start_s: f64,
 }
 
-pub(super) fn write(analysis: &Analysis, mut out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     let build = analysis.build();
     let processes = build.processes.ids().map(|process| process_row(analysis, process));
     let files = build.files.iter().map(|event| file_row(analysis, event));
+    let edges = analysis.edges().iter().filter_map(|edge| edge_row(analysis, edge));
     let phases = build.phases.iter().map(|phase| phase_row(analysis, phase));
     let connects = build.connects.iter().map(|connect| Row::Connect {
         process: connect.process,
@@ -81,11 +88,11 @@ pub(super) fn write(analysis: &Analysis, mut out: &mut dyn Write) -> io::Result<
         time_s: seconds(connect.time),
     });
     let mut line = Vec::new();
-    for row in processes.chain(files).chain(phases).chain(connects) {
+    for row in processes.chain(files).chain(edges).chain(phases).chain(connects) {
         line.clear();
         serde_json::to_writer(&mut line, &row)?;
         line.push(b'\n');
-        Write::write_all(&mut out, &line)?;
+        out.write_all(&line)?;
     }
     Ok(())
 }
@@ -134,6 +141,17 @@ fn file_row(analysis: &Analysis, event: FileEvent) -> Row<'_> {
         to: analysis.known_text(event.to),
         time_s: seconds(event.time),
     }
+}
+
+/// A driver's own work has no process of its own, so its edges are left out.
+fn edge_row<'a>(analysis: &'a Analysis, edge: &Edge) -> Option<Row<'a>> {
+    let (from, to) = (analysis.job(edge.from), analysis.job(edge.to));
+    (from.kind != JobKind::OwnWork && to.kind != JobKind::OwnWork).then(|| Row::Edge {
+        from: from.process,
+        to: to.process,
+        path: edge.path.map(|path| analysis.build().strings.text(path)),
+        inferred: edge.is_inferred(),
+    })
 }
 
 fn phase_row<'a>(analysis: &'a Analysis, phase: &Phase) -> Row<'a> {

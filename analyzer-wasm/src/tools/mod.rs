@@ -245,4 +245,4 @@ pub(crate) fn identify<'a>(argv0: &'a str, exe: &str) -> (&'static Tool, &'a str
 }
 
 pub(crate) use linkers::{GNU_LD, linker_name};
-pub(crate) use rust::{BUILD_SCRIPT, crate_identity};
+pub(crate) use rust::{BUILD_SCRIPT, crate_identity, is_ready_early, package_folders};

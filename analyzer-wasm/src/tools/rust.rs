@@ -57,6 +57,20 @@ pub(crate) fn crate_identity<'a>(command: &'a Command) -> Option<&'a str> {
     command.value("--crate-name").filter(|_| kind != "bin")
 }
 
+/// Cargo starts a crate as soon as its dependencies' metadata is in place.
+pub(crate) fn is_ready_early(path: &[u8]) -> bool {
+    path.ends_with(b".rmeta")
+}
+
+/// Where the manifest of the package that a crate root belongs to may be, nearest first.
+pub(crate) fn package_folders(source: &str) -> impl Iterator<Item = &str> {
+    let holds_crates = |it: &&str| ["src", "tests", "examples", "benches"].contains(&file_name(it));
+    let own = folder_of(source);
+    let mut folders = std::iter::successors(Some(own), |folder| Some(folder_of(folder))).take(3);
+    let is_script = file_name(source) == "build.rs";
+    [own].into_iter().chain(folders.find(holds_crates).map(folder_of)).filter(move |_| !is_script)
+}
+
 /// The last `-C name` or `-C name=value`, as its value.
 fn codegen_option<'a>(command: &'a Command, name: &str) -> Option<&'a str> {
     let mut previous = "";

@@ -1,0 +1,188 @@
+//! Questions about files: who made one, who used it, and where its content came from.
+
+use super::groups::Groups;
+use super::versions::{UNWRITTEN, VersionId};
+use super::{Analysis, JobId};
+use crate::model::{FileEventId, FileOp, Id, ProcessId, StrId};
+use crate::tools::{FileHabit, file_name, folder_of, join_path};
+
+/// Symbolic links can form a loop, and nobody reads a longer history.
+const LONGEST_HISTORY: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum OriginKind {
+    Written,
+    Edited,
+    Copied,
+    Renamed,
+    Linked,
+    Symlinked,
+}
+
+/// One step in the history of a file's content.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Origin {
+    pub kind: OriginKind,
+    pub event: FileEventId,
+    pub process: ProcessId,
+    /// The name that this step gave the content.
+    pub path: StrId,
+    /// The name that it had before, for a copy, rename or link.
+    pub from: Option<StrId>,
+}
+
+pub(super) struct FileIndex {
+    by_process: Groups<ProcessId, FileEventId>,
+    by_path: Groups<StrId, FileEventId>,
+    by_version: Groups<VersionId, FileEventId>,
+}
+
+impl Analysis {
+    fn file_index(&self) -> &FileIndex {
+        self.lazy.files.get_or_init(|| {
+            let (files, versions) = (&self.build.files, &self.versions);
+            let ids = (0..files.count()).map(FileEventId::from_index);
+            let paths = ids.clone().flat_map(|id| [(files.path[id], id), (files.to[id], id)]);
+            let contents = ids.clone().map(|id| (versions.of_event[id], id));
+            FileIndex {
+                by_process: Groups::new(
+                    self.tree.order.len(),
+                    ids.map(|id| (files.process[id], id)),
+                ),
+                by_path: Groups::new(
+                    self.build.strings.count(),
+                    paths.filter(|&(path, _)| path != StrId::EMPTY),
+                ),
+                by_version: Groups::new(
+                    versions.all.len(),
+                    contents.filter(|&(version, _)| version != UNWRITTEN),
+                ),
+            }
+        })
+    }
+
+    /// In time order.
+    pub fn events_of_process(&self, process: ProcessId) -> &[FileEventId] {
+        &self.file_index().by_process[process]
+    }
+
+    /// The events that name the path, also as the target of a rename or link, in time order.
+    pub fn events_of_path(&self, path: StrId) -> &[FileEventId] {
+        &self.file_index().by_path[path]
+    }
+
+    /// The write that made the content which an event met, under whatever name. For a write that
+    /// is itself, and for a file older than the recording there is none.
+    pub fn producer(&self, event: FileEventId) -> Option<FileEventId> {
+        let version = self.versions.of_event[event];
+        (version != UNWRITTEN).then(|| self.versions.all[version].event)
+    }
+
+    /// The reads and runs of the content which an event met, under whatever name.
+    pub fn consumers(&self, event: FileEventId) -> impl Iterator<Item = FileEventId> {
+        let events = self.file_index().by_version[self.versions.of_event[event]].iter().copied();
+        events.filter(|&event| self.is_read(event))
+    }
+
+    fn is_read(&self, event: FileEventId) -> bool {
+        matches!(self.build.files.op[event], FileOp::Read | FileOp::Exec | FileOp::Stdin)
+    }
+
+    /// The files that a job read and that another job of this build had made.
+    pub fn rebuilt_inputs(&self, job: JobId) -> Vec<(StrId, JobId)> {
+        self.edges_in(job).filter_map(|edge| Some((edge.path?, edge.from))).collect()
+    }
+
+    /// The history of what a path held at the end, newest step first.
+    pub fn provenance_of_path(&self, path: StrId) -> Vec<Origin> {
+        let last = self.last_naming(path, FileEventId(u32::MAX));
+        last.map_or(Vec::new(), |event| self.provenance(event))
+    }
+
+    /// Follows the content which an event met back through copies, renames and links to the step
+    /// that made it. The newest step comes first.
+    pub fn provenance(&self, event: FileEventId) -> Vec<Origin> {
+        let files = &self.build.files;
+        let mut history = Vec::new();
+        let mut next = match files.op[event] {
+            FileOp::Rename | FileOp::Link | FileOp::Symlink => Some(event),
+            _ => self.placing(event, files.path[event]),
+        };
+        while let Some(event) = next.filter(|_| history.len() < LONGEST_HISTORY) {
+            let it = files.get(event);
+            let (kind, from);
+            (kind, from, next) = match it.op {
+                FileOp::Rename => {
+                    (OriginKind::Renamed, Some(it.path), self.placing(event, it.path))
+                }
+                FileOp::Link => (OriginKind::Linked, Some(it.path), self.placing(event, it.path)),
+                FileOp::Symlink => (OriginKind::Symlinked, Some(it.path), self.link_target(event)),
+                _ => self.behind_write(event),
+            };
+            let path = if it.to == StrId::EMPTY { it.path } else { it.to };
+            history.push(Origin { kind, event, process: it.process, path, from });
+        }
+        history
+    }
+
+    /// The rename, link or write that put the content which `event` met at `path`.
+    fn placing(&self, event: FileEventId, path: StrId) -> Option<FileEventId> {
+        let content = self.versions.of_event[event];
+        let placed = self.last_naming(path, event).filter(|&placed| {
+            self.build.files.to[placed] == path && self.versions.of_event[placed] == content
+        });
+        placed.or(self.producer(event))
+    }
+
+    /// The last event before `limit` that gave `path` its content.
+    fn last_naming(&self, path: StrId, limit: FileEventId) -> Option<FileEventId> {
+        let (files, events) = (&self.build.files, self.events_of_path(path));
+        let earlier = &events[..events.partition_point(|&event| event < limit)];
+        // A file that came with a renamed folder shows only in what later reads met.
+        earlier
+            .iter()
+            .copied()
+            .rev()
+            .find(|&event| files.to[event] == path || self.producer(event) == Some(event))
+            .or_else(|| earlier.iter().rev().find_map(|&event| self.producer(event)))
+    }
+
+    fn link_target(&self, link: FileEventId) -> Option<FileEventId> {
+        let (files, strings) = (&self.build.files, &self.build.strings);
+        let name = strings.text(files.to[link]);
+        let target = join_path(folder_of(&name), &strings.text(files.path[link]));
+        self.last_naming(strings.find(target.as_bytes())?, FileEventId(u32::MAX))
+    }
+
+    /// What kind of write this was, what it copied, and the step before it.
+    fn behind_write(&self, write: FileEventId) -> (OriginKind, Option<StrId>, Option<FileEventId>) {
+        let (files, strings) = (&self.build.files, &self.build.strings);
+        let process = files.process[write];
+        let own = self.events_of_process(process);
+        let earlier = own[..own.partition_point(|&event| event < write)].iter().copied().rev();
+        let habit = self.identities.of[process].tool.files;
+        let mut reads = earlier.filter(|&event| files.op[event] == FileOp::Read);
+        let has_same_name = |&read: &FileEventId| {
+            file_name(&strings.text(files.path[read]))
+                == file_name(&strings.text(files.path[write]))
+        };
+        let source = match habit {
+            FileHabit::Copies => reads.next(),
+            FileHabit::Edits => reads.take(16).find(|&read| files.path[read] == files.path[write]),
+            _ => reads.next().filter(has_same_name),
+        };
+        let extended = self.versions.all[self.versions.of_event[write]].extends;
+        match source.map(|read| (files.path[read], self.placing(read, files.path[read]))) {
+            Some((path, before)) if path != files.path[write] => {
+                (OriginKind::Copied, Some(path), before)
+            }
+            Some((_, before)) => (OriginKind::Edited, None, before),
+            None if extended != UNWRITTEN => {
+                (OriginKind::Edited, None, Some(self.versions.all[extended].event))
+            }
+            None => (OriginKind::Written, None, None),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Replays the graph on a machine with so many slots and cores. Times are nanoseconds.
+//!
+//! A job first waits and then computes. All computing jobs share the cores evenly, so they all
+//! advance at one speed, and one clock that runs at that speed orders their events.
+
+use super::graph::{Graph, Link, NodeId};
+use super::jobs::{JobId, Jobs};
+use super::pools::PoolId;
+use crate::model::{Column, Nanos};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Work {
+    /// The driver's time to start it, and for a driver also its time to start its first job.
+    pub before: f64,
+    pub waiting: f64,
+    /// How long it computes when it has all the cores that it can use.
+    pub computing: f64,
+    pub threads: f64,
+    /// A driver's time after its last job.
+    pub after: f64,
+    /// Among jobs that are ready, the lowest gets the next slot.
+    pub priority: Nanos,
+}
+
+pub(crate) struct Machine {
+    pub cores: f64,
+    pub slots: Column<PoolId, u32>,
+    pub pool_of: Column<JobId, PoolId>,
+    pub work: Column<JobId, Work>,
+    /// A script whose commands are to wait only for the files that they read.
+    pub ignored_order: Option<JobId>,
+}
+
+pub(crate) struct Outcome {
+    pub wall: f64,
+    pub peak_memory: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Event {
+    /// The node has come as far as its link with this index.
+    Reaches(NodeId, u32),
+    StartsComputing(NodeId),
+    Ends(NodeId),
+}
+
+/// Events in time order. The bits of a float that is not negative sort as the float does.
+#[derive(Default)]
+struct Agenda(BinaryHeap<Reverse<(u64, Event)>>);
+
+impl Agenda {
+    fn add(&mut self, time: f64, event: Event) {
+        self.0.push(Reverse((time.max(0.0).to_bits(), event)));
+    }
+
+    fn next_time(&self) -> f64 {
+        self.0.peek().map_or(f64::INFINITY, |next| f64::from_bits(next.0.0))
+    }
+}
+
+struct Simulation<'a> {
+    jobs: &'a Jobs,
+    graph: &'a Graph,
+    machine: &'a Machine,
+    unmet: Column<NodeId, u32>,
+    /// How many of each node's links have been passed.
+    passed: Column<NodeId, u32>,
+    free: Column<PoolId, u32>,
+    queues: Column<PoolId, BinaryHeap<Reverse<(Nanos, JobId)>>>,
+    /// The pools that may have both a free slot and a job for it.
+    changed: Vec<PoolId>,
+    now: f64,
+    timed: Agenda,
+    /// How far a job that computed from the very start would have come.
+    progress: f64,
+    computed: Agenda,
+    threads: f64,
+    memory: f64,
+    peak_memory: f64,
+}
+
+pub(crate) fn simulate(jobs: &Jobs, graph: &Graph, machine: &Machine) -> Outcome {
+    let mut unmet = Column::<NodeId, u32>::filled(0, graph.duration.len());
+    let mut simulation = Simulation {
+        jobs,
+        graph,
+        machine,
+        passed: unmet.clone(),
+        unmet: Column::default(),
+        free: machine.slots.clone(),
+        queues: machine.slots.iter().map(|_| BinaryHeap::new()).collect(),
+        changed: Vec::new(),
+        now: 0.0,
+        timed: Agenda::default(),
+        progress: 0.0,
+        computed: Agenda::default(),
+        threads: 0.0,
+        memory: 0.0,
+        peak_memory: 0.0,
+    };
+    let links = graph.links.all().iter().filter(|link| simulation.holds(link));
+    links.for_each(|link| unmet[link.to] += 1);
+    for node in jobs.all.ids().map(NodeId::start_of).filter(|&node| unmet[node] == 0) {
+        simulation.become_ready(node);
+    }
+    simulation.unmet = unmet;
+    simulation.run();
+    Outcome { wall: simulation.now, peak_memory: simulation.peak_memory }
+}
+
+impl<'a> Simulation<'a> {
+    fn run(&mut self) {
+        loop {
+            let speed = (self.machine.cores / self.threads.max(1.0)).min(1.0);
+            let computed_at =
+                self.now + (self.computed.next_time() - self.progress).max(0.0) / speed;
+            let time = self.timed.next_time().min(computed_at);
+            // All that happens at one moment comes before the choice of the next jobs.
+            if time > self.now && !self.changed.is_empty() {
+                self.fill_slots();
+                continue;
+            }
+            let agenda = if time < computed_at { &mut self.timed } else { &mut self.computed };
+            let Some(Reverse((_, event))) = agenda.0.pop() else { return };
+            self.progress += (time - self.now) * speed;
+            self.now = time;
+            match event {
+                Event::Reaches(node, link) => self.pass_links(node, link + 1),
+                Event::StartsComputing(node) => self.start_computing(node),
+                Event::Ends(node) => self.end(node),
+            }
+        }
+    }
+
+    fn holds(&self, link: &Link) -> bool {
+        let Some((script, edge)) = self.machine.ignored_order.zip(link.edge) else { return true };
+        let edge = &self.graph.edges[edge];
+        let is_command =
+            |job| self.jobs.all[job].parent == Some(script) && !self.jobs.all[job].is_driver();
+        !(edge.is_inferred() && is_command(edge.from) && is_command(edge.to))
+    }
+
+    fn hold_memory(&mut self, job: JobId, sign: f64) {
+        self.memory += sign * self.jobs.all[job].max_rss_bytes.unwrap_or(0) as f64;
+        self.peak_memory = self.peak_memory.max(self.memory);
+    }
+
+    fn become_ready(&mut self, node: NodeId) {
+        let (job, work) = (node.job(), &self.machine.work[node.job()]);
+        if node.is_end() {
+            self.timed.add(self.now + work.after, Event::Ends(node));
+        } else if self.jobs.all[job].is_driver() {
+            self.timed.add(self.now + work.before, Event::Ends(node));
+        } else {
+            let pool = self.machine.pool_of[job];
+            self.queues[pool].push(Reverse((work.priority, job)));
+            self.changed.push(pool);
+        }
+    }
+
+    fn fill_slots(&mut self) {
+        while let Some(pool) = self.changed.pop() {
+            while self.free[pool] > 0
+                && let Some(Reverse((_, job))) = self.queues[pool].pop()
+            {
+                self.free[pool] -= 1;
+                self.hold_memory(job, 1.0);
+                let (node, work) = (NodeId::start_of(job), self.machine.work[job]);
+                let start = self.now + work.before;
+                for (link, offset) in self.early_links(node).filter(|it| it.1 < work.waiting) {
+                    self.timed.add(start + offset, Event::Reaches(node, link));
+                }
+                self.timed.add(start + work.waiting, Event::StartsComputing(node));
+            }
+        }
+    }
+
+    /// The links that a job passes before its end, each with how far into the job that is.
+    fn early_links(&self, node: NodeId) -> impl Iterator<Item = (u32, f64)> + use<'a> {
+        let (work, recorded) = (self.machine.work[node.job()], self.graph.duration[node]);
+        let early =
+            (0..).zip(&self.graph.links[node]).take_while(move |(_, link)| link.delay < recorded);
+        let scale = (work.waiting + work.computing) / recorded as f64;
+        early.map(move |(index, link)| (index, link.delay as f64 * scale))
+    }
+
+    fn start_computing(&mut self, node: NodeId) {
+        let work = self.machine.work[node.job()];
+        self.threads += work.threads;
+        for (link, offset) in self.early_links(node).filter(|it| it.1 >= work.waiting) {
+            self.computed.add(self.progress + offset - work.waiting, Event::Reaches(node, link));
+        }
+        self.computed.add(self.progress + work.computing, Event::Ends(node));
+    }
+
+    fn end(&mut self, node: NodeId) {
+        let job = node.job();
+        if !self.jobs.all[job].is_driver() {
+            self.threads -= self.machine.work[job].threads;
+            self.hold_memory(job, -1.0);
+            let pool = self.machine.pool_of[job];
+            self.free[pool] += 1;
+            self.changed.push(pool);
+        }
+        self.pass_links(node, self.graph.links[node].len() as u32);
+    }
+
+    fn pass_links(&mut self, node: NodeId, until: u32) {
+        let from = self.passed[node];
+        self.passed[node] = from.max(until);
+        let graph = self.graph;
+        for link in graph.links[node].get(from as usize..until as usize).unwrap_or_default() {
+            if self.holds(link) {
+                self.unmet[link.to] -= 1;
+                if self.unmet[link.to] == 0 {
+                    self.become_ready(link.to);
+                }
+            }
+        }
+    }
+}
