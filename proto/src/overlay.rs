@@ -18,8 +18,7 @@ pub struct Track(u64);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TrackKind {
-    Slices,
-    /// Shown as one with the other lanes that have its name.
+    /// A stack of slices, shown as one with the other lanes that have its name.
     Lane,
     Counter,
     /// A counter of bytes.
@@ -69,7 +68,7 @@ impl<W: Write> Overlay<W> {
             sibling_merge_behavior: merged.then_some(wire::MERGE_BY_KEY),
             sibling_merge_key: merged.then(|| name.to_owned()),
             counter: match kind {
-                TrackKind::Slices | TrackKind::Lane => None,
+                TrackKind::Lane => None,
                 TrackKind::Counter => Some(CounterDescriptor { unit: None }),
                 TrackKind::Size => Some(CounterDescriptor { unit: Some(BYTES) }),
             },

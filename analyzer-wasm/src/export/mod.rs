@@ -4,6 +4,7 @@ mod chrome;
 mod csv;
 mod jsonl;
 mod lanes;
+mod perfetto;
 mod recording;
 
 pub use recording::write_recording;
@@ -16,18 +17,24 @@ pub enum Format {
     Jsonl,
     Csv,
     Chrome,
+    Perfetto,
 }
 
 impl Format {
     /// Each format under the name that `--format` takes.
-    pub const NAMED: &[(&str, Self)] =
-        &[("jsonl", Self::Jsonl), ("csv", Self::Csv), ("chrome", Self::Chrome)];
+    pub const NAMED: &[(&str, Self)] = &[
+        ("jsonl", Self::Jsonl),
+        ("csv", Self::Csv),
+        ("chrome", Self::Chrome),
+        ("perfetto", Self::Perfetto),
+    ];
 }
 
 pub fn write(analysis: &Analysis, format: Format, out: &mut dyn Write) -> io::Result<()> {
     match format {
         Format::Jsonl => jsonl::write(analysis, out),
         Format::Chrome => chrome::write(analysis, out),
+        Format::Perfetto => perfetto::write(analysis, out),
         Format::Csv => csv::write(analysis, out),
     }
 }
