@@ -3,12 +3,15 @@
 //! The same code runs in the terminal and, as WebAssembly, in the page. It does no I/O. This crate
 //! is internal to buildprof and its API may change; scripts should use `buildprof report --json`.
 
-#[expect(dead_code)]
 pub mod analysis;
+pub mod diff;
 pub mod export;
+pub mod findings;
 pub mod import;
 pub mod model;
 pub mod phases;
+pub mod report;
 pub mod text;
-#[expect(dead_code, unused_imports)]
+pub mod warnings;
+
 mod tools;

@@ -22,6 +22,10 @@ enum Command {
     Record(commands::record::SubcommandArgs),
     /// Explore a recording in the browser
     Open(commands::open::Args),
+    /// Explain what held a build up
+    Report(commands::report::Args),
+    /// Compare two builds
+    Diff(commands::diff::Args),
     /// Convert a recording for other tools
     Export(commands::export::Args),
     /// Build a small Rust project under the recorder, and explore it
@@ -43,6 +47,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
     match command {
         Command::Record(args) => commands::record::run_subcommand(args),
         Command::Open(args) => commands::open::run(args),
+        Command::Report(args) => commands::report::run(args),
+        Command::Diff(args) => commands::diff::run(args),
         Command::Export(args) => commands::export::run(args),
         Command::Demo(options) => commands::demo::run(&options),
         Command::Redact(args) => commands::redact::run(args),

@@ -2,7 +2,7 @@
 
 use super::groups::Groups;
 use super::versions::{UNWRITTEN, VersionId};
-use super::{Analysis, JobId};
+use super::{Analysis, JobId, JobKind};
 use crate::model::{FileEventId, FileOp, Id, ProcessId, StrId};
 use crate::tools::{FileHabit, file_name, folder_of, join_path};
 
@@ -93,6 +93,18 @@ impl Analysis {
     /// The files that a job read and that another job of this build had made.
     pub fn rebuilt_inputs(&self, job: JobId) -> Vec<(StrId, JobId)> {
         self.edges_in(job).filter_map(|edge| Some((edge.path?, edge.from))).collect()
+    }
+
+    /// The last name that a job gave to content of its own.
+    pub(crate) fn last_output(&self, job: JobId) -> Option<StrId> {
+        let (files, job) = (&self.build.files, self.job(job));
+        let processes = if job.kind == JobKind::Leaf { self.subtree(job.process) } else { &[] };
+        let events = processes.iter().flat_map(|&process| self.events_of_process(process));
+        let makes = |&event: &FileEventId| {
+            self.producer(event) == Some(event) || files.op[event] == FileOp::Rename
+        };
+        let last = files.get(events.copied().filter(makes).max()?);
+        Some(if last.op == FileOp::Rename { last.to } else { last.path })
     }
 
     /// The history of what a path held at the end, newest step first.

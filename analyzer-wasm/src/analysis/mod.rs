@@ -34,6 +34,8 @@ pub use tree::Span;
 pub use waits::{Wait, WaitKind};
 pub use what_if::{Prediction, Scenario, SpeedUp};
 
+pub(crate) use pools::{Pool, PoolId};
+
 use crate::model::{Build, Column, Nanos, ProcessId};
 use critical::CriticalPath;
 use graph::Graph;
@@ -103,6 +105,29 @@ impl Analysis {
     pub fn cpu(&self) -> Option<Nanos> {
         let known = self.build.processes.ids().filter_map(|it| self.cpu_within(it, None));
         known.reduce(|sum, cpu| sum + cpu).map(|cpu| cpu as Nanos)
+    }
+
+    /// The most that all processes held at once, if known.
+    pub fn peak_memory(&self) -> Option<u64> {
+        (!self.memory().times.is_empty()).then(|| self.memory().peak() as u64)
+    }
+
+    pub fn build_command(&self) -> Option<Vec<String>> {
+        let words = self.words(&self.build.meta.command);
+        (!words.is_empty()).then(|| words.into_iter().map(String::from).collect())
+    }
+
+    /// The exit code of the build's command, and the signal that ended it.
+    pub fn build_ending(&self) -> (Option<i32>, Option<i32>) {
+        match self.roots() {
+            &[root] => self.ending(root),
+            _ => (None, None),
+        }
+    }
+
+    /// Every job that is no driver.
+    pub fn leaves(&self) -> impl Iterator<Item = JobId> {
+        self.jobs.leaves()
     }
 
     pub fn jobs(&self) -> &Column<JobId, Job> {
@@ -196,6 +221,14 @@ impl Analysis {
     pub fn running_at(&self, time: Nanos) -> impl Iterator<Item = ProcessId> {
         let covers = move |span: &Span| (span.start..span.end).contains(&time);
         self.tree.order.iter().copied().filter(move |&it| self.self_spans(it).iter().any(covers))
+    }
+
+    pub(crate) fn pools(&self) -> &Column<PoolId, Pool> {
+        &self.pools.all
+    }
+
+    pub(crate) fn pool_of(&self, job: JobId) -> &Pool {
+        &self.pools.all[self.pools.of_job[job]]
     }
 
     fn cpu_use(&self) -> &Groups<ProcessId, (Span, Nanos)> {

@@ -1,9 +1,10 @@
 //! Questions about one process.
 
+use super::identity::Identity;
 use super::tree::lifetime;
 use super::{Analysis, Category, FlagKind, NotableFlag, Span};
 use crate::model::{Nanos, ProcessId, Status, StrId};
-use crate::tools::Command;
+use crate::tools::{Command, HandOff};
 use std::borrow::Cow;
 
 impl Analysis {
@@ -104,6 +105,21 @@ impl Analysis {
             Status::Signalled(signal) => (None, Some(signal)),
             Status::Running | Status::Unknown => (None, None),
         }
+    }
+
+    pub(crate) fn identity(&self, process: ProcessId) -> &Identity {
+        &self.identities.of[process]
+    }
+
+    /// The file that it compiles.
+    pub(crate) fn source(&self, process: ProcessId) -> Option<&str> {
+        Some(self.identities.text(self.identity(process).source)).filter(|path| !path.is_empty())
+    }
+
+    /// The daemon that it may have given its work to.
+    pub(crate) fn hand_off(&self, process: ProcessId) -> Option<&'static HandOff> {
+        let hand_off = self.identity(process).tool.hand_off.as_ref()?;
+        (hand_off.applies)(&self.command(process)?).then_some(hand_off)
     }
 
     pub(crate) fn command(&self, process: ProcessId) -> Option<Command<'_>> {

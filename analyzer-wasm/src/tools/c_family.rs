@@ -43,6 +43,7 @@ pub(super) const TOOLS: &[Tool] = &[
         hand_off: Some(HandOff {
             applies: |command| command.operands().next().is_some(),
             daemon: "the sccache server",
+            addresses: &["127.0.0.1:4226"],
             way_out: "Build without sccache (unset RUSTC_WRAPPER or the compiler launcher), or \
                       run `sccache --stop-server` first, so that the build starts its own",
         }),

@@ -49,6 +49,7 @@ pub(super) const TOOLS: &[Tool] = &[
         Some(HandOff {
             applies: |command| !command.has("--batch"),
             daemon: "the Bazel server",
+            addresses: &[],
             way_out: "Run `bazel --batch ...`",
         }),
     ),
@@ -57,6 +58,7 @@ pub(super) const TOOLS: &[Tool] = &[
         Some(HandOff {
             applies: |command| !command.has("--no-daemon"),
             daemon: "the Gradle daemon",
+            addresses: &[],
             way_out: "Add `--no-daemon`",
         }),
     ),
@@ -65,12 +67,18 @@ pub(super) const TOOLS: &[Tool] = &[
         Some(HandOff {
             applies: |command| !command.has("--no-buckd"),
             daemon: "the Buck2 daemon",
+            addresses: &[],
             way_out: "Run `buck2 --no-buckd ...`",
         }),
     ),
     host(
         &["mvnd"],
-        Some(HandOff { applies: |_| true, daemon: "the Maven daemon", way_out: "Run `mvn`" }),
+        Some(HandOff {
+            applies: |_| true,
+            daemon: "the Maven daemon",
+            addresses: &[],
+            way_out: "Run `mvn`",
+        }),
     ),
     Tool {
         hand_off: Some(HandOff {
@@ -79,6 +87,7 @@ pub(super) const TOOLS: &[Tool] = &[
                 command.operands().any(|word| works.contains(&word))
             },
             daemon: "the Docker daemon",
+            addresses: &["/docker.sock", "/buildkitd.sock"],
             way_out: "No flag avoids that: run buildprof inside the container",
         }),
         ..Tool::new(&["docker", "docker-compose", "buildctl"], Category::Other, Role::Worker)

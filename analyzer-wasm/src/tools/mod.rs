@@ -10,6 +10,8 @@ mod scripts;
 mod utilities;
 
 pub(crate) use command::{Command, file_name, folder_of, join_path};
+pub(crate) use linkers::{GNU_LD, linker_name};
+pub(crate) use rust::{BUILD_SCRIPT, crate_identity, is_ready_early, package_folders};
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -170,6 +172,8 @@ pub(crate) struct Slots {
 pub(crate) struct HandOff {
     pub applies: fn(&Command) -> bool,
     pub daemon: &'static str,
+    /// How the addresses that it listens on end.
+    pub addresses: &'static [&'static str],
     pub way_out: &'static str,
 }
 
@@ -244,5 +248,9 @@ pub(crate) fn identify<'a>(argv0: &'a str, exe: &str) -> (&'static Tool, &'a str
     known(name).or_else(|| known(unversioned)).or_else(cross_tool).unwrap_or((&UNKNOWN, name))
 }
 
-pub(crate) use linkers::{GNU_LD, linker_name};
-pub(crate) use rust::{BUILD_SCRIPT, crate_identity, is_ready_early, package_folders};
+/// The daemon behind a well-known socket, whichever program connects to it.
+pub(crate) fn daemon_at(address: &str) -> Option<&'static HandOff> {
+    let mut hand_offs =
+        FAMILIES.iter().copied().flatten().filter_map(|tool| tool.hand_off.as_ref());
+    hand_offs.find(|hand_off| hand_off.addresses.iter().any(|ending| address.ends_with(ending)))
+}

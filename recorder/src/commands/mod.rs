@@ -2,12 +2,14 @@
 
 pub mod completions;
 pub mod demo;
+pub mod diff;
 pub mod examples;
 pub mod export;
 pub mod open;
 mod output;
 pub mod record;
 pub mod redact;
+pub mod report;
 
 use anyhow::Context;
 use buildprof_analyzer::{import, model::Build};

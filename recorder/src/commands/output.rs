@@ -1,7 +1,12 @@
 //! Writing answers to a terminal or a pipe.
 
 use anyhow::Context;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use buildprof_analyzer::report::Style;
+use std::env;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::os::fd::AsFd;
+
+const WIDTH_OFF_TERMINAL: usize = 100;
 
 /// A reader that stops early, as `head` does, is no failure.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
@@ -9,5 +14,22 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn json_to_stdout(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    let json = serde_json::to_vec_pretty(value)?;
+    to_stdout(|out| out.write_all(&json).and_then(|()| writeln!(out)))
+}
+
+/// Colour only on a terminal and without `NO_COLOR`; the width of `COLUMNS` or of the terminal.
+pub fn style_of(stream: &(impl IsTerminal + AsFd)) -> Style {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
+    let columns = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into());
+    Style {
+        width: columns.filter(|&it| it > 0).or_else(measured).unwrap_or(WIDTH_OFF_TERMINAL),
+        colour: stream.is_terminal() && !is_set("NO_COLOR") && !is_dumb,
     }
 }

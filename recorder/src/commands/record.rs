@@ -90,7 +90,7 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
 
 fn present(options: &Options, status: ExitStatus) {
     match super::load(&options.output) {
-        Ok(_build) => {}
+        Ok(build) => super::report::print_summary(build, options.quiet),
         Err(error) => return say(format_args!("{error:#}")),
     }
     // Someone who interrupted the build wants the prompt back, not a browser.

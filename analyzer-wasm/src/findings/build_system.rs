@@ -1,0 +1,96 @@
+//! Time in the build system itself, which is all of a build that has nothing to do.
+
+use super::{Context, Draft, Finding};
+use crate::analysis::{Analysis, Category, Span};
+use crate::model::{Column, Nanos, ProcessId};
+use crate::text::{counted, duration};
+use crate::tools::Role;
+
+const EXAMPLES: usize = 3;
+/// With less of a core than this, a driver was waiting, which is another finding.
+const WORKING_FROM: f64 = 0.1;
+
+/// A build system that compiles in its own process, as Gradle does, is not overhead.
+pub(super) fn is_overhead(analysis: &Analysis, process: ProcessId) -> bool {
+    let identity = analysis.identity(process);
+    identity.tool.category == Category::BuildSystem
+        && matches!(identity.role, Role::Scheduler | Role::Configure)
+        || identity.role == Role::Configure
+}
+
+pub(super) fn find(context: &Context) -> Vec<Finding> {
+    let analysis = context.analysis;
+    let processes = &analysis.build().processes;
+    let mut configuring = Column::<ProcessId, Option<ProcessId>>::default();
+    let mut costs = Column::<ProcessId, Nanos>::filled(0, processes.count());
+    for process in processes.ids() {
+        let above = processes.parent[process].and_then(|parent| configuring[parent]);
+        let configures = analysis.identity(process).role == Role::Configure;
+        configuring.push(above.or(configures.then_some(process)));
+        let own = analysis.self_time(process) as f64;
+        let works = processes.cpu(process).is_none_or(|cpu| cpu as f64 >= WORKING_FROM * own);
+        // A compiler that a configure step probes is part of configuring.
+        match configuring[process] {
+            Some(step) if works => costs[step] += analysis.weighted_time(process),
+            None if works && is_overhead(analysis, process) => {
+                costs[process] += unaccompanied_time(analysis, process);
+            }
+            _ => {}
+        }
+    }
+    let total: Nanos = costs.iter().sum();
+    let finding = context.finding(total as f64, || {
+        let mut costly: Vec<ProcessId> = costs.ids().filter(|&it| costs[it] > 0).collect();
+        costly.sort_by_key(|&process| std::cmp::Reverse(costs[process]));
+        let builds = |it| {
+            configuring[it].is_none()
+                && matches!(analysis.category(it), Category::Compile | Category::Link)
+        };
+        let share = 100.0 * total as f64 / context.whole_build().duration() as f64;
+        let did_nothing = share > 50.0 && !processes.ids().any(builds);
+        let example =
+            |&it: &ProcessId| format!("{} took {}.", context.label(it), duration(costs[it]));
+        let mut evidence: Vec<String> = costly.iter().take(EXAMPLES).map(example).collect();
+        if costly.len() > EXAMPLES {
+            evidence.push(format!("There were {} in all.", counted(costly.len(), "such process")));
+        }
+        Draft {
+            kind: "build_system",
+            summary: format!(
+                "The build system itself took {} ({share:.0}%), most of all {}{}.",
+                duration(total),
+                context.label(costly[0]),
+                if did_nothing { ", and nothing was compiled" } else { "" },
+            ),
+            evidence,
+            next_step: advice(analysis, costly[0]).to_owned(),
+            processes: costly,
+        }
+    });
+    finding.into_iter().collect()
+}
+
+/// Its share of the wall time, if it ran while no job of its own did.
+fn unaccompanied_time(analysis: &Analysis, driver: ProcessId) -> Nanos {
+    let cores = analysis.build().meta.cores.map_or(f64::MAX, f64::from);
+    let weighted = analysis.weighted_time(driver);
+    // On a crowded machine a driver is slow because it waits for a core.
+    let is_crowded = |span: &Span| analysis.concurrency().mean(*span) > cores;
+    match analysis.build().processes.cpu(driver) {
+        Some(cpu) if analysis.self_spans(driver).iter().any(is_crowded) => weighted.min(cpu),
+        _ => weighted,
+    }
+}
+
+fn advice(analysis: &Analysis, process: ProcessId) -> &'static str {
+    match analysis.tool(process) {
+        _ if analysis.identity(process).role == Role::Configure => {
+            "Keep the configured folder between builds, or cache the results of its checks."
+        }
+        "make" => {
+            "Turn off built-in rules with `make -r`, avoid recursion and costly functions, or \
+             generate for Ninja."
+        }
+        _ => "Build only the targets that you need, so that it has less to load and check.",
+    }
+}

@@ -1,0 +1,56 @@
+//! A long job that started late because other jobs held all the slots.
+
+use super::{Context, Draft, Finding};
+use crate::analysis::{JobId, WaitKind};
+use crate::text::duration;
+
+/// Each candidate costs a replay of the whole build.
+const MOST_CANDIDATES: usize = 3;
+
+pub(super) fn find(context: &Context) -> Vec<Finding> {
+    let analysis = context.analysis;
+    let waited = |job: JobId| analysis.job(job).span.start.saturating_sub(analysis.wait(job).ready);
+    let chain_length = |job: JobId| analysis.critical_duration() - analysis.slack(job);
+    let mut candidates = analysis.observed_path();
+    candidates.retain(|&job| {
+        analysis.wait(job).kind == WaitKind::Slot
+            && analysis.pool_of(job).capacity > 1
+            && context.is_worthwhile(waited(job).min(chain_length(job)))
+    });
+    candidates.sort_by_key(|&job| std::cmp::Reverse(chain_length(job)));
+    candidates.truncate(MOST_CANDIDATES);
+    let savings = candidates.into_iter().map(|job| {
+        let mut machine = analysis.machine(None, None);
+        // What follows it must not lose the lead again by queueing.
+        let mut next = Some(job);
+        while let Some(first) = next {
+            machine.work[first].priority = 0;
+            next =
+                analysis.edges_out(first).map(|edge| edge.to).min_by_key(|&it| analysis.slack(it));
+            next = next.filter(|&it| machine.work[it].priority != 0);
+        }
+        (analysis.baseline() - analysis.simulate(&machine).wall, job)
+    });
+    let Some((saving, id)) = savings.max_by(|one, other| one.0.total_cmp(&other.0)) else {
+        return Vec::new();
+    };
+    let job = analysis.job(id);
+    let finding = context.finding(saving, || Draft {
+        kind: "late_start",
+        summary: format!(
+            "{} takes {} but started late, after waiting {} for a slot.",
+            context.label(job.process),
+            duration(job.span.duration()),
+            duration(waited(id)),
+        ),
+        evidence: vec![
+            format!("Its inputs were ready at {}.", duration(analysis.wait(id).ready)),
+            format!("All {} slots were taken by other jobs.", analysis.pool_of(id).capacity),
+        ],
+        next_step: "Make it start first: list it first among its target's prerequisites or \
+                    sources."
+            .to_owned(),
+        processes: vec![job.process],
+    });
+    finding.into_iter().collect()
+}

@@ -1,0 +1,132 @@
+//! A step that ran alone for long, with the cause if its flags show one.
+
+use super::{Context, Draft, Finding};
+use crate::analysis::{Analysis, Category, Curve, FlagKind, JobId, JobKind};
+use crate::model::{Nanos, ProcessId};
+use crate::text::duration;
+use crate::tools::GNU_LD;
+
+/// A step that keeps this share of the cores busy has little to gain from company.
+const WELL_USED: f64 = 0.75;
+
+struct Cause {
+    kind: &'static str,
+    process: ProcessId,
+    what: String,
+    next_step: &'static str,
+}
+
+pub(super) fn find(context: &Context) -> Vec<Finding> {
+    let analysis = context.analysis;
+    let steps = analysis.critical_path().iter().filter(|step| context.is_worthwhile(step.gain));
+    let steps: Vec<_> = steps.collect();
+    if steps.is_empty() {
+        return Vec::new();
+    }
+    let leaves = analysis.jobs().iter().filter(|job| !job.is_driver());
+    let alone = Curve::sum_of(leaves.map(|job| (job.span, 1.0))).map(|it| f64::from(it < 1.5));
+    let finding = |id: JobId, gain: Nanos| {
+        let job = analysis.job(id);
+        let alone = alone.area(job.span) as Nanos;
+        let causes = causes(analysis, id, alone);
+        let cores = analysis.build().meta.cores.map_or(f64::MAX, f64::from);
+        let used = job.cpu.map(|cpu| cpu as f64 / job.span.duration() as f64);
+        let explained_elsewhere = super::waiting::is_waiting(analysis, id)
+            || super::build_system::is_overhead(analysis, job.process);
+        if causes.is_empty() && (explained_elsewhere || used >= Some(WELL_USED * cores)) {
+            return None;
+        }
+        context.finding(alone.min(gain) as f64, || {
+            let (label, whole) = (context.label(job.process), duration(job.span.duration()));
+            let why = causes.iter().map(|cause| cause.what.as_str()).collect::<Vec<_>>();
+            let why =
+                if why.is_empty() { String::new() } else { format!(", {}", why.join(" and ")) };
+            let on_path = format!("It took {whole} and is on the critical path.");
+            Draft {
+                kind: causes.first().map_or("ran_alone", |cause| cause.kind),
+                summary: format!("{label} ran alone for {}{why}.", duration(alone)),
+                evidence: [on_path].into_iter().chain(context.core_use(job.span)).collect(),
+                next_step: causes
+                    .first()
+                    .map_or(advice(analysis, id), |it| it.next_step)
+                    .to_owned(),
+                processes: [job.process]
+                    .into_iter()
+                    .chain(causes.iter().map(|it| it.process))
+                    .collect(),
+            }
+        })
+    };
+    steps.into_iter().filter_map(|step| finding(step.job, step.gain)).collect()
+}
+
+fn advice(analysis: &Analysis, job: JobId) -> &'static str {
+    match analysis.category(analysis.job(job).process) {
+        Category::Compile => {
+            "Split it into parts that compile side by side, or see where its time goes with \
+             `--compiler-traces`."
+        }
+        Category::Link => "Link less (shared libraries, `-gsplit-dwarf`), or start it sooner.",
+        _ => "Split it into parts that run side by side, or let fewer steps wait for it.",
+    }
+}
+
+fn causes(analysis: &Analysis, id: JobId, alone: Nanos) -> Vec<Cause> {
+    let job = analysis.job(id);
+    if job.kind != JobKind::Leaf {
+        return Vec::new();
+    }
+    let processes = analysis.subtree(job.process).iter().copied();
+    let is_large = |&it: &ProcessId| analysis.lifetime(it).duration() >= alone / 3;
+    let large: Vec<ProcessId> = processes.filter(is_large).collect();
+    let flagged = |kind: FlagKind, applies: &dyn Fn(ProcessId) -> bool| {
+        large.iter().copied().filter(|&it| applies(it)).find_map(|process| {
+            let flag = analysis.notable_flags(process).into_iter().find(|it| it.kind == kind)?;
+            Some((process, flag.flag))
+        })
+    };
+    let is_rustc = |process| analysis.tool(process) == "rustc";
+    let links = |process| analysis.linker(process).is_some();
+    let mut causes = Vec::new();
+    // Cargo passes `-C lto` only to the crate that is linked, which is where LTO runs.
+    if let Some((process, flag)) = flagged(FlagKind::FullLto, &is_rustc) {
+        causes.push(Cause {
+            kind: "full_lto",
+            process,
+            what: format!("doing full LTO inside rustc (`{flag}`)"),
+            next_step: "Set `lto = \"thin\"` in the Cargo profile, or keep full LTO for releases.",
+        });
+    } else if let Some((process, flag)) = flagged(FlagKind::FullLto, &links) {
+        causes.push(Cause {
+            kind: "full_lto",
+            process,
+            what: format!("doing full LTO in the linker (`{flag}`)"),
+            next_step: "Use `-flto=thin` with Clang or `-flto=auto` with GCC, or keep full LTO \
+                        for releases.",
+        });
+    }
+    if let Some((process, flag)) = flagged(FlagKind::OneCodegenUnit, &is_rustc) {
+        causes.push(Cause {
+            kind: "one_codegen_unit",
+            process,
+            what: format!("with one codegen unit (`{flag}`)"),
+            next_step: "Raise `codegen-units` in the Cargo profile, so that code is generated on \
+                        several cores.",
+        });
+    }
+    let uses_lto = |kind| flagged(kind, &|process| !is_rustc(process) && links(process)).is_some();
+    let is_slow_ld =
+        |&&it: &&ProcessId| analysis.tool(it) == GNU_LD && analysis.self_time(it) >= alone / 3;
+    if let Some(&process) = large.iter().find(is_slow_ld)
+        && !uses_lto(FlagKind::FullLto)
+        && !uses_lto(FlagKind::ParallelLto)
+    {
+        causes.push(Cause {
+            kind: "slow_linker",
+            process,
+            what: format!("spending {} in GNU ld", duration(analysis.self_time(process))),
+            next_step: "Link with lld or mold: add `-fuse-ld=lld` or `-fuse-ld=mold`.",
+        });
+    }
+    causes
+}

@@ -1,0 +1,79 @@
+//! A driver that ran fewer jobs at once than there were cores, most often for want of `-j`.
+
+use super::{Context, Draft, Finding};
+use crate::analysis::{Category, JobId, PoolId};
+use crate::model::Nanos;
+use crate::text::{counted, duration};
+
+/// Each candidate costs a replay of the whole build.
+const MOST_CANDIDATES: usize = 3;
+
+pub(super) fn find(context: &Context) -> Vec<Finding> {
+    let analysis = context.analysis;
+    let meta = &analysis.build().meta;
+    // Without files, nothing shows which of the jobs could have run side by side.
+    if !meta.file_events {
+        return Vec::new();
+    }
+    let cores = meta.cores.unwrap_or(2);
+    let pools = analysis.pools();
+    let mut candidates: Vec<(PoolId, JobId)> = (pools.ids())
+        .filter_map(|id| Some((id, pools[id].owner?)))
+        .filter(|&(id, driver)| {
+            let is_narrow = match pools[id].is_script {
+                true => pools[id].peak == 1 && compiles_in_turn(context, driver),
+                false => pools[id].capacity < cores,
+            };
+            is_narrow && context.is_worthwhile(analysis.job(driver).span.duration())
+        })
+        .collect();
+    candidates.sort_by_key(|&(_, driver)| std::cmp::Reverse(analysis.job(driver).span.duration()));
+    candidates.truncate(MOST_CANDIDATES);
+    candidates.into_iter().filter_map(|(id, driver)| widen(context, id, driver, cores)).collect()
+}
+
+fn compiles_in_turn(context: &Context, script: JobId) -> bool {
+    let analysis = context.analysis;
+    let jobs = analysis.jobs_of(script).iter().map(|&job| analysis.job(job));
+    let compiles = jobs.filter(|job| analysis.category(job.process) == Category::Compile);
+    let times = compiles.map(|job| job.span.duration());
+    let (sum, longest) = times.fold((0, 0), |(sum, longest), it| (sum + it, it.max(longest)));
+    context.is_worthwhile(sum - longest)
+}
+
+fn widen(context: &Context, id: PoolId, driver: JobId, cores: u32) -> Option<Finding> {
+    let (analysis, pool) = (context.analysis, &context.analysis.pools()[id]);
+    let mut machine = analysis.machine(None, None);
+    machine.slots[id] = cores;
+    machine.ignored_order = pool.is_script.then_some(driver);
+    let saving = analysis.baseline() - analysis.simulate(&machine).wall;
+    context.finding(saving, || {
+        let job = analysis.job(driver);
+        let label = context.label(job.process);
+        let is_serial = pool.is_script || pool.capacity == 1;
+        let how = match is_serial {
+            true => "serially, one at a time".to_owned(),
+            false => format!("at most {} at a time", pool.capacity),
+        };
+        let predicted = duration((analysis.wall() as f64 - saving).max(0.0) as Nanos);
+        let replay = format!(
+            "With {} at once the build would take about {predicted}.",
+            counted(cores as usize, "job")
+        );
+        Draft {
+            kind: if is_serial { "serial_driver" } else { "too_few_jobs" },
+            summary: format!(
+                "{label} ran its jobs {how}, though many do not depend on one another."
+            ),
+            evidence: context.core_use(job.span).into_iter().chain([replay]).collect(),
+            next_step: match pool.slots {
+                Some(slots) => format!("Run it with `{}{cores}`.", slots.flag),
+                None if pool.is_script => {
+                    "Run them side by side, with `xargs -P`, `make -j` or Ninja.".to_owned()
+                }
+                None => format!("Let it run {cores} jobs at once, as `-j{cores}` does for make."),
+            },
+            processes: vec![job.process],
+        }
+    })
+}

@@ -1,0 +1,155 @@
+//! Lines, paragraphs and tables that fit a terminal. All text is escaped on its way in.
+
+use crate::text::printable;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+const NARROWEST: usize = 20;
+const LEAST_TEXT_COLUMN: usize = 16;
+const GAP: &str = "  ";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// In terminal columns.
+    pub width: usize,
+    pub colour: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Align {
+    /// Text, which is cut to fit.
+    Left,
+    /// A number, which is shown whole or not at all.
+    Right,
+}
+
+pub(crate) struct Page {
+    style: Style,
+    text: String,
+}
+
+const BOLD: &str = "1";
+const DIM: &str = "2";
+const YELLOW: &str = "33";
+
+impl Page {
+    pub fn new(style: Style) -> Self {
+        Self { style: Style { width: style.width.max(NARROWEST), ..style }, text: String::new() }
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    fn put(&mut self, line: &str, colour: Option<&str>) {
+        let line = line.trim_end();
+        match colour.filter(|_| self.style.colour) {
+            Some(code) => self.text.extend(["\x1b[", code, "m", line, "\x1b[0m\n"]),
+            None => self.text.extend([line, "\n"]),
+        }
+    }
+
+    /// One line, cut to fit.
+    pub fn line(&mut self, text: &str) {
+        self.put(&cut(&printable(text), self.style.width), None);
+    }
+
+    pub fn bold_line(&mut self, text: &str) {
+        self.put(&cut(&printable(text), self.style.width), Some(BOLD));
+    }
+
+    /// Starts a section.
+    pub fn heading(&mut self, text: &str) {
+        self.text.push('\n');
+        self.wrap("", text, Some(BOLD));
+    }
+
+    /// Wraps `text`, with `lead` before its first line and as much space before the others.
+    pub fn paragraph(&mut self, lead: &str, text: &str) {
+        self.wrap(lead, text, None);
+    }
+
+    pub fn aside(&mut self, lead: &str, text: &str) {
+        self.wrap(lead, text, Some(DIM));
+    }
+
+    pub fn warning(&mut self, text: &str) {
+        self.wrap("warning: ", text, Some(YELLOW));
+    }
+
+    fn wrap(&mut self, lead: &str, text: &str, colour: Option<&str>) {
+        let (mut line, indent) = (lead.to_owned(), lead.width());
+        for word in printable(text).split(' ').filter(|word| !word.is_empty()) {
+            let word = cut(word, self.style.width.saturating_sub(indent));
+            if line.width() + word.width() > self.style.width {
+                self.put(&std::mem::replace(&mut line, " ".repeat(indent)), colour);
+            }
+            line.extend([&*word, " "]);
+        }
+        self.put(&line, colour);
+    }
+
+    /// Where the table is too wide, text is cut and then the last columns are left out.
+    /// Columns with no value are left out too, and so is a header with no titles.
+    pub fn table(&mut self, columns: &[(&str, Align)], rows: &[Vec<String>]) {
+        let rows: Vec<Vec<_>> =
+            rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+        let widest = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
+        let used = (0..columns.len()).filter(|&column| widest(column) > 0);
+        let mut widths: Vec<(usize, usize)> =
+            used.map(|column| (column, widest(column).max(columns[column].0.width()))).collect();
+        while widths.iter().map(|it| it.1 + GAP.len()).sum::<usize>() > self.style.width {
+            let texts = widths.iter_mut().filter(|(column, _)| columns[*column].1 == Align::Left);
+            match texts.max_by_key(|it| it.1).filter(|it| it.1 > LEAST_TEXT_COLUMN) {
+                Some((_, width)) => *width -= 1,
+                None => _ = widths.pop(),
+            }
+        }
+        let line = |cell: &dyn Fn(usize) -> String| {
+            let cells = widths.iter().map(|&(column, width)| {
+                let text = cut(&cell(column), width);
+                let space = " ".repeat(width.saturating_sub(text.width()));
+                match columns[column].1 {
+                    Align::Left => [GAP, &text, &space].concat(),
+                    Align::Right => [GAP, &space, &text].concat(),
+                }
+            });
+            cells.collect::<String>()
+        };
+        if !rows.is_empty() && columns.iter().any(|column| !column.0.is_empty()) {
+            self.put(&line(&|column| columns[column].0.to_owned()), Some(DIM));
+        }
+        for row in &rows {
+            self.put(&line(&|column| row[column].to_string()), None);
+        }
+    }
+}
+
+fn cut(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let mut used = 0;
+    let fitting = text.chars().take_while(|character| {
+        used += character.width().unwrap_or(0);
+        used < width
+    });
+    fitting.chain(['…']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_wider_than_the_terminal() {
+        let long = "広い名前".repeat(20);
+        for width in NARROWEST..70 {
+            let mut page = Page::new(Style { width, colour: false });
+            page.line(&long);
+            page.warning(&format!("a few words and {long}"));
+            let columns = [("Step", Align::Left), ("Time", Align::Right), ("Via", Align::Left)];
+            page.table(&columns, &[vec![long.clone(), "1.00 s".to_owned(), long.clone()]]);
+            assert!(page.finish().lines().all(|line| line.width() <= width), "{width}");
+        }
+    }
+}

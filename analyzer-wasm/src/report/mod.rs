@@ -1,0 +1,212 @@
+//! The account of one build, as `buildprof report --json` gives it. Add fields; never rename one.
+
+mod layout;
+mod text;
+
+pub use layout::Style;
+pub(crate) use layout::{Align, Page};
+
+use crate::analysis::{
+    Analysis, EdgeId, Grouping, JobId, Prediction, Scenario, Scope, Total, WaitKind,
+};
+use crate::findings::{self, Finding};
+use crate::model::{ProcessId, Warning, seconds};
+use crate::warnings;
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Report {
+    pub schema: u32,
+    /// What the file was read as, in words.
+    pub format: &'static str,
+    pub command: Option<Vec<String>>,
+    pub cwd: Option<String>,
+    pub exit_code: Option<i32>,
+    pub signal: Option<i32>,
+    pub complete: bool,
+    pub wall_s: f64,
+    pub cpu_s: Option<f64>,
+    pub cores: Option<u32>,
+    /// CPU time over wall time.
+    pub cores_used: Option<f64>,
+    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
+    pub peak_memory_bytes: Option<u64>,
+    pub process_count: u32,
+    pub job_count: u32,
+    pub file_event_count: Option<u32>,
+    pub critical_path: CriticalPath,
+    pub observed_path: ObservedPath,
+    pub tools: Vec<Total>,
+    pub directories: Vec<Total>,
+    pub actions: Vec<Total>,
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+    /// Every job but the drivers. Only `report --json` fills it in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub jobs: Option<Vec<JobRow>>,
+    pub predicted_wall_s: Option<f64>,
+    pub prediction: Option<Prediction>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct CriticalPath {
+    pub duration_s: f64,
+    pub steps: Vec<PathStep>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ObservedPath {
+    pub steps: Vec<PathStep>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PathStep {
+    pub process: ProcessId,
+    pub label: String,
+    pub start_s: f64,
+    pub end_s: f64,
+    /// The file that it waited for.
+    pub via: Option<String>,
+    /// It follows the step before by an inferred edge.
+    pub inferred: bool,
+    /// On the critical path, its share: less than its duration if the next step starts early.
+    pub path_s: f64,
+    pub potential_gain_s: f64,
+    pub waited_for: WaitKind,
+    /// From when its dependencies were ready to its start.
+    pub waited_s: f64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct JobRow {
+    pub process: ProcessId,
+    pub label: String,
+    pub start_s: f64,
+    pub end_s: f64,
+    pub slack_s: f64,
+    pub potential_gain_s: f64,
+    pub waited_for: WaitKind,
+    pub waited_s: f64,
+    /// The job that unblocked it.
+    pub after: Option<ProcessId>,
+    pub via: Option<String>,
+    /// How many files it read that this build had made. `export` lists them as edges.
+    pub rebuilt_input_count: u32,
+}
+
+impl Report {
+    pub fn new(analysis: &Analysis, scenario: Option<&Scenario>) -> Self {
+        let (build, wall) = (analysis.build(), analysis.wall());
+        let meta = &build.meta;
+        let (exit_code, signal) = analysis.build_ending();
+        let cpu = analysis.cpu();
+
+        let totals = |grouping| analysis.totals(grouping, Scope::default());
+        let prediction = scenario.map(|scenario| analysis.predict(scenario));
+
+        Self {
+            schema: 1,
+            format: meta.format,
+            command: analysis.build_command(),
+            cwd: analysis.known_text(meta.cwd).map(String::from),
+            exit_code,
+            signal,
+            complete: meta.complete,
+            wall_s: seconds(wall),
+            cpu_s: cpu.map(seconds),
+            cores: meta.cores,
+            cores_used: cpu.filter(|_| wall > 0).map(|cpu| cpu as f64 / wall as f64),
+            peak_memory_bytes: analysis.peak_memory(),
+            process_count: build.processes.count() as u32,
+            job_count: analysis.leaves().count() as u32,
+            file_event_count: meta.file_events.then_some(build.files.count() as u32),
+            critical_path: CriticalPath::new(analysis),
+            observed_path: ObservedPath::new(analysis),
+            tools: totals(Grouping::Tool),
+            directories: totals(Grouping::Directory),
+            actions: totals(Grouping::Action),
+            findings: findings::find(analysis),
+            warnings: warnings::collect(analysis),
+            jobs: None,
+            predicted_wall_s: prediction.as_ref().map(|prediction| prediction.wall_s),
+            prediction,
+        }
+    }
+
+    pub fn with_jobs(self, analysis: &Analysis) -> Self {
+        Self {
+            jobs: Some(analysis.leaves().map(|job| JobRow::new(analysis, job)).collect()),
+            ..self
+        }
+    }
+}
+
+impl CriticalPath {
+    pub(crate) fn new(analysis: &Analysis) -> Self {
+        let steps = analysis.critical_path().iter().map(|step| PathStep {
+            path_s: seconds(step.duration),
+            ..PathStep::new(analysis, step.job, step.edge)
+        });
+        Self { duration_s: seconds(analysis.critical_duration()), steps: steps.collect() }
+    }
+}
+
+impl ObservedPath {
+    fn new(analysis: &Analysis) -> Self {
+        let steps = analysis.observed_path().into_iter();
+        Self {
+            steps: steps.map(|job| PathStep::new(analysis, job, awaited(analysis, job))).collect(),
+        }
+    }
+}
+
+/// The edge that a job waited for, if it waited for one.
+fn awaited(analysis: &Analysis, job: JobId) -> Option<EdgeId> {
+    let wait = analysis.wait(job);
+    wait.edge.filter(|_| wait.kind == WaitKind::Dependency)
+}
+
+impl PathStep {
+    fn new(analysis: &Analysis, id: JobId, edge: Option<EdgeId>) -> Self {
+        let (job, wait) = (analysis.job(id), analysis.wait(id));
+        let edge = edge.map(|edge| analysis.edges()[edge]);
+        Self {
+            process: job.process,
+            label: analysis.label(job.process).to_owned(),
+            start_s: seconds(job.span.start),
+            end_s: seconds(job.span.end),
+            via: edge.and_then(|edge| Some(analysis.build().strings.text(edge.path?).into_owned())),
+            inferred: edge.is_some_and(|edge| edge.is_inferred()),
+            path_s: seconds(job.span.duration()),
+            potential_gain_s: seconds(analysis.potential_gain(id)),
+            waited_for: wait.kind,
+            waited_s: seconds(job.span.start.saturating_sub(wait.ready)),
+        }
+    }
+}
+
+impl JobRow {
+    fn new(analysis: &Analysis, id: JobId) -> Self {
+        let step = PathStep::new(analysis, id, awaited(analysis, id));
+        Self {
+            process: step.process,
+            label: step.label,
+            start_s: step.start_s,
+            end_s: step.end_s,
+            slack_s: seconds(analysis.slack(id)),
+            potential_gain_s: step.potential_gain_s,
+            waited_for: step.waited_for,
+            waited_s: step.waited_s,
+            after: analysis.wait(id).after.map(|job| analysis.job(job).process),
+            via: step.via,
+            rebuilt_input_count: analysis.edges_in(id).filter(|it| !it.is_inferred()).count()
+                as u32,
+        }
+    }
+}

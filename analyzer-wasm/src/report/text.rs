@@ -1,0 +1,245 @@
+//! The report for a terminal: a summary after each recording, and the full text.
+
+use super::Align::{Left, Right};
+use super::{Page, PathStep, Report, Style};
+use crate::analysis::{Prediction, Total, WaitKind};
+use crate::text::{bytes, counted, duration_s, shell_line};
+
+const SUMMARY_STEPS: usize = 3;
+const SUMMARY_FINDINGS: usize = 2;
+const MOST_STEPS: usize = 20;
+const MOST_WAITS: usize = 5;
+const MOST_TOTALS: usize = 10;
+/// A wait below this share of the wall time is not worth a line.
+const NOTABLE_WAIT: f64 = 0.01;
+
+impl Report {
+    /// About ten lines, and the warnings.
+    pub fn summary(&self, style: Style) -> String {
+        let mut page = Page::new(style);
+        page.bold_line(&self.title());
+        page.paragraph("", &self.resources());
+        if !self.critical_path.steps.is_empty() {
+            page.line(&self.critical_title());
+            let mut steps = longest(&self.critical_path.steps, SUMMARY_STEPS);
+            steps.sort_by(|one, other| other.path_s.total_cmp(&one.path_s));
+            let row = |step: &PathStep| vec![duration_s(step.path_s), step.label.clone()];
+            page.table(&[("", Right), ("", Left)], &steps.into_iter().map(row).collect::<Vec<_>>());
+        }
+        if !self.findings.is_empty() {
+            page.line(&match self.findings.len() {
+                ..=SUMMARY_FINDINGS => "To gain:".to_owned(),
+                count => format!("To gain ({SUMMARY_FINDINGS} of {count} findings):"),
+            });
+        }
+        for finding in self.findings.iter().take(SUMMARY_FINDINGS) {
+            page.paragraph(&format!("  {:>6}  ", duration_s(finding.saving_s)), &finding.message);
+        }
+        self.warnings.iter().for_each(|warning| page.warning(&warning.message));
+        page.finish()
+    }
+
+    pub fn text(&self, style: Style) -> String {
+        let mut page = Page::new(style);
+        page.bold_line(&self.title());
+        page.paragraph("", &self.resources());
+        self.warnings.iter().for_each(|warning| page.warning(&warning.message));
+        if let Some(prediction) = &self.prediction {
+            self.write_prediction(&mut page, prediction);
+        }
+        self.write_findings(&mut page);
+        self.write_critical_path(&mut page);
+        self.write_observed_path(&mut page);
+        write_totals(&mut page, "By tool", &self.tools);
+        write_totals(&mut page, "By action", &self.actions);
+        write_totals(&mut page, "By directory", &self.directories);
+        page.finish()
+    }
+
+    fn title(&self) -> String {
+        let wall = duration_s(self.wall_s);
+        let outcome = match (self.exit_code, self.signal) {
+            (Some(0), _) => format!("Finished in {wall}"),
+            (Some(code), _) => format!("Failed with status {code} after {wall}"),
+            (_, Some(signal)) => format!("Ended by signal {signal} after {wall}"),
+            _ if self.complete => format!("Took {wall}"),
+            _ => format!("Cut short after {wall}"),
+        };
+        let what = self.command.as_deref().map_or(self.format.to_owned(), shell_line);
+        format!("{outcome}: {what}")
+    }
+
+    fn resources(&self) -> String {
+        let cores = self.cores_used.map(|used| match self.cores {
+            Some(cores) => format!("{used:.1} of {} used", counted(cores as usize, "core")),
+            None => format!("{used:.1} cores used"),
+        });
+        let parts = [
+            cores,
+            self.cpu_s.map(|cpu| format!("{} CPU", duration_s(cpu))),
+            self.peak_memory_bytes.map(|peak| format!("{} peak memory", bytes(peak))),
+            Some(counted(self.job_count as usize, "job")),
+            (self.process_count != self.job_count)
+                .then(|| counted(self.process_count as usize, "process")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    fn critical_title(&self) -> String {
+        let path = &self.critical_path;
+        let share = if self.wall_s > 0.0 { 100.0 * path.duration_s / self.wall_s } else { 100.0 };
+        let steps = counted(path.steps.len(), "step");
+        format!(
+            "Critical path: {} in {steps}, {share:.0}% of the wall time",
+            duration_s(path.duration_s)
+        )
+    }
+
+    fn write_prediction(&self, page: &mut Page, prediction: &Prediction) {
+        let count = |count: Option<u32>, noun| count.map(|count| counted(count as usize, noun));
+        let setting = [count(prediction.jobs, "job"), count(prediction.cores, "core")];
+        let setting: Vec<String> = setting.into_iter().flatten().collect();
+        let memory = prediction.peak_memory_bytes.map(bytes);
+        page.heading(&format!(
+            "Predicted with {}: {}{}",
+            setting.join(" on "),
+            duration_s(prediction.wall_s),
+            memory.map_or(String::new(), |peak| format!(", up to {peak} of memory")),
+        ));
+        let (replayed, real) = (duration_s(prediction.baseline_wall_s), duration_s(self.wall_s));
+        page.paragraph(
+            "  ",
+            &format!(
+                "Replayed as recorded it takes {replayed}; it really took {real}. Assumptions:"
+            ),
+        );
+        prediction.assumptions.iter().for_each(|assumption| page.aside("  - ", assumption));
+    }
+
+    fn write_findings(&self, page: &mut Page) {
+        if self.findings.is_empty() {
+            return page
+                .heading("No findings: no known fix gains a second and 5% of the wall time");
+        }
+        page.heading("Findings, with the most that each can gain");
+        for finding in &self.findings {
+            let lead = format!("  {:>6}  ", duration_s(finding.saving_s));
+            let indent = " ".repeat(lead.len());
+            page.paragraph(&lead, &finding.summary);
+            finding.evidence.iter().for_each(|fact| page.aside(&format!("{indent}- "), fact));
+            page.paragraph(&format!("{indent}> "), &finding.next_step);
+        }
+    }
+
+    fn short_path<'a>(&self, path: &'a str) -> &'a str {
+        let within = self.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix('/'));
+        within.unwrap_or(path)
+    }
+
+    fn write_critical_path(&self, page: &mut Page) {
+        let steps = &self.critical_path.steps;
+        if steps.is_empty() {
+            return;
+        }
+        page.heading(&self.critical_title());
+        let row = |step: &PathStep| {
+            let via = step.via.as_deref().map(crate::tools::file_name);
+            vec![
+                duration_s(step.start_s),
+                duration_s(step.path_s),
+                duration_s(step.potential_gain_s),
+                step.label.clone(),
+                via.unwrap_or(if step.inferred { "(inferred)" } else { "" }).to_owned(),
+            ]
+        };
+        let columns =
+            [("Start", Right), ("Time", Right), ("Gain", Right), ("Step", Left), ("Needs", Left)];
+        page.table(&columns, &longest(steps, MOST_STEPS).into_iter().map(row).collect::<Vec<_>>());
+        if steps.len() > MOST_STEPS {
+            page.aside("  ", &format!("and {}", counted(steps.len() - MOST_STEPS, "shorter step")));
+        }
+        page.aside("  ", "Gain: how much shorter the path would be if the step took no time.");
+    }
+
+    fn write_observed_path(&self, page: &mut Page) {
+        let steps = &self.observed_path.steps;
+        if steps.is_empty() {
+            return;
+        }
+        let kinds = [WaitKind::Dependency, WaitKind::Slot, WaitKind::Driver];
+        let counts = kinds.into_iter().filter_map(|kind| {
+            let count = steps.iter().filter(|step| step.waited_for == kind).count();
+            (count > 0).then(|| format!("{count} for {}", cause(kind)))
+        });
+        page.heading(&format!(
+            "Observed path: {} that this run waited on",
+            counted(steps.len(), "step")
+        ));
+        page.paragraph("  ", &format!("They waited: {}.", counts.collect::<Vec<_>>().join(", ")));
+        let mut waits: Vec<&PathStep> = steps.iter().collect();
+        waits.retain(|step| step.waited_s > NOTABLE_WAIT * self.wall_s);
+        // Many short jobs queue for long; the ones to start sooner are those that also run long.
+        let cost = |step: &PathStep| match step.waited_for {
+            WaitKind::Slot => step.waited_s.min(step.path_s),
+            _ => step.waited_s,
+        };
+        waits.sort_by(|one, other| cost(other).total_cmp(&cost(one)));
+        let row = |step: &&PathStep| {
+            let awaited =
+                step.via.as_deref().map_or(cause(step.waited_for), |it| self.short_path(it));
+            vec![
+                duration_s(step.waited_s),
+                duration_s(step.path_s),
+                step.label.clone(),
+                awaited.to_owned(),
+            ]
+        };
+        let columns = [("Waited", Right), ("Time", Right), ("Step", Left), ("For", Left)];
+        page.table(&columns, &waits.iter().take(MOST_WAITS).map(row).collect::<Vec<_>>());
+    }
+}
+
+fn cause(kind: WaitKind) -> &'static str {
+    match kind {
+        WaitKind::Dependency => "a dependency",
+        WaitKind::Slot => "a slot",
+        WaitKind::Driver => "the driver",
+    }
+}
+
+/// The longest steps, still in their order.
+fn longest(steps: &[PathStep], count: usize) -> Vec<&PathStep> {
+    let mut chosen: Vec<usize> = (0..steps.len()).collect();
+    chosen.sort_by(|&one, &other| steps[other].path_s.total_cmp(&steps[one].path_s));
+    chosen.truncate(count);
+    chosen.sort_unstable();
+    chosen.into_iter().map(|index| &steps[index]).collect()
+}
+
+fn write_totals(page: &mut Page, title: &str, totals: &[Total]) {
+    if totals.iter().all(|total| total.name.is_empty()) {
+        return;
+    }
+    page.heading(title);
+    let row = |total: &Total| {
+        vec![
+            if total.name.is_empty() { "(unknown)" } else { &total.name }.to_owned(),
+            total.count.to_string(),
+            duration_s(total.weighted_s),
+            duration_s(total.total_s),
+            duration_s(total.self_s),
+            total.cpu_s.map(duration_s).unwrap_or_default(),
+            duration_s(total.p50_s),
+            duration_s(total.p95_s),
+            duration_s(total.max_s),
+            total.max_rss_bytes.map(bytes).unwrap_or_default(),
+        ]
+    };
+    let numbers = ["Count", "Weighted", "Total", "Self", "CPU", "p50", "p95", "Max", "Memory"];
+    let columns: Vec<_> =
+        [("", Left)].into_iter().chain(numbers.map(|title| (title, Right))).collect();
+    page.table(&columns, &totals.iter().take(MOST_TOTALS).map(row).collect::<Vec<_>>());
+    if totals.len() > MOST_TOTALS {
+        page.aside("  ", &format!("and {} more", totals.len() - MOST_TOTALS));
+    }
+}

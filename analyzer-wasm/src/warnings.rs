@@ -1,0 +1,185 @@
+//! What a recording could not see, and how to see it.
+
+use crate::analysis::Analysis;
+use crate::model::{Notice, NoticeKind, ProcessId, Status, Warning};
+use crate::report::{Page, Style};
+use crate::text::counted;
+use std::collections::BTreeMap;
+
+const NAMES_SHOWN: usize = 3;
+
+/// One warning for each cause, however many processes it concerns.
+pub fn collect(analysis: &Analysis) -> Vec<Warning> {
+    let build = analysis.build();
+    let mut warnings = build.warnings.clone();
+    let mut notices = BTreeMap::<(NoticeKind, &str), Vec<&Notice>>::new();
+    for notice in &build.notices {
+        // Each reason that a compiler went untraced needs its own hint.
+        let reason = if notice.kind == NoticeKind::CompilerUntraced { &*notice.detail } else { "" };
+        notices.entry((notice.kind, reason)).or_default().push(notice);
+    }
+    warnings.extend(notices.values().map(|notices| of_notices(analysis, notices)));
+    if build.meta.real_processes {
+        warnings.extend(hand_offs(analysis));
+        warnings.extend(still_running(analysis));
+        let explained = build.notices.iter().any(|it| it.kind == NoticeKind::SeccompRefused);
+        if !build.meta.file_events && !explained {
+            let message = "File events were not recorded, so dependencies are only inferred from \
+                           timing. Record without `--no-file-events` to see them.";
+            warnings.push(Warning { kind: "no_file_events", message: message.to_owned() });
+        }
+    }
+    warnings
+}
+
+pub fn text(warnings: &[Warning], style: Style) -> String {
+    let mut page = Page::new(style);
+    warnings.iter().for_each(|warning| page.warning(&warning.message));
+    page.finish()
+}
+
+/// "`a`", "`a` and `b`", "`a`, `b`, `c` and 4 more processes".
+fn name_all(analysis: &Analysis, processes: impl Iterator<Item = ProcessId>) -> String {
+    let (mut names, mut more) = (Vec::new(), 0);
+    for name in processes.map(|process| format!("`{}`", analysis.label(process))) {
+        match names.contains(&name) {
+            false if names.len() < NAMES_SHOWN => names.push(name),
+            _ => more += 1,
+        }
+    }
+    names.extend((more > 0).then(|| counted(more, "more process")));
+    match names.split_last() {
+        None => "A process".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+    }
+}
+
+fn of_notices(analysis: &Analysis, notices: &[&Notice]) -> Warning {
+    let who = name_all(analysis, notices.iter().filter_map(|notice| notice.process));
+    let detail = notices[0].detail.trim_end_matches('.');
+    let why = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
+    let (kind, message) = match notices[0].kind {
+        NoticeKind::SeccompRefused => (
+            "seccomp_refused",
+            format!(
+                "The kernel refused the seccomp filter{why}, so only processes were recorded, and \
+                 no files. In a container, allow the seccomp call in its security profile."
+            ),
+        ),
+        NoticeKind::IoUring => (
+            "io_uring",
+            format!(
+                "{who} set up io_uring; files opened through it are not recorded, so edges may be \
+                 missing. Turn it off in that program (for Node.js, UV_USE_IO_URING=0)."
+            ),
+        ),
+        NoticeKind::Unreadable => (
+            "unreadable",
+            format!(
+                "{who} could not be read{why}, so arguments or files are missing. Make the \
+                 program readable, or record as root."
+            ),
+        ),
+        NoticeKind::Setuid => (
+            "setuid",
+            format!(
+                "{who} is setuid or setgid{why} and ran without its privileges, as it must under \
+                 a tracer. Run that step outside buildprof, or record as root."
+            ),
+        ),
+        NoticeKind::Tracer => (
+            "tracer",
+            format!(
+                "{who} tried to trace a process with ptrace, as strace and gdb do, but a process \
+                 can have only one tracer. Run that step outside buildprof."
+            ),
+        ),
+        NoticeKind::NestedBuildprof => (
+            "nested_buildprof",
+            format!(
+                "{who} is a nested buildprof, which cannot record inside another. Its command is \
+                 part of this recording; remove one of the two."
+            ),
+        ),
+        NoticeKind::LeakCheckOff => (
+            "leak_check_off",
+            format!(
+                "Leak detection was turned off for {who}, since LeakSanitizer cannot work under a \
+                 tracer. Run it outside buildprof to check for leaks."
+            ),
+        ),
+        NoticeKind::LeakCheckStuck => (
+            "leak_check_stuck",
+            format!(
+                "{who} may fail as it exits, since LeakSanitizer cannot work under a tracer and \
+                 could not be turned off. Set LSAN_OPTIONS=detect_leaks=0 for it."
+            ),
+        ),
+        NoticeKind::ForeignArchitecture => (
+            "foreign_architecture",
+            format!(
+                "{who} uses the system calls of another architecture{why}, so its files are not \
+                 recorded. Use a native build of it to see them."
+            ),
+        ),
+        NoticeKind::CompilerUntraced => {
+            ("compiler_untraced", format!("No compiler trace for {who}: {detail}."))
+        }
+        NoticeKind::RecorderFault => (
+            "recorder_fault",
+            format!("Recording stopped early{why}. The build ran on, and the rest is missing."),
+        ),
+        NoticeKind::ReadsLost => (
+            "reads_lost",
+            format!(
+                "{who} damaged the fast path's buffer, so some reads are missing. Record with \
+                 `--no-fast-path` to get them all."
+            ),
+        ),
+        NoticeKind::Unknown => (
+            "unknown",
+            format!("A newer recorder left a notice{why}. Update buildprof to read it."),
+        ),
+    };
+    Warning { kind, message }
+}
+
+fn hand_offs(analysis: &Analysis) -> Vec<Warning> {
+    let build = analysis.build();
+    let by_name = build.processes.ids().filter_map(|it| Some((it, analysis.hand_off(it)?)));
+    let by_socket = build.connects.iter().filter_map(|connect| {
+        Some((connect.process, crate::tools::daemon_at(&build.strings.text(connect.address))?))
+    });
+    let mut clients = BTreeMap::<_, Vec<ProcessId>>::new();
+    for (process, hand_off) in by_name.chain(by_socket) {
+        clients.entry((hand_off.daemon, hand_off.way_out)).or_default().push(process);
+    }
+    let warning = |((daemon, way_out), mut processes): (_, Vec<ProcessId>)| {
+        processes.sort_unstable();
+        processes.dedup();
+        let who = name_all(analysis, processes.into_iter());
+        let message = format!(
+            "{who} can hand work to {daemon}. If that was already running, what it did is not \
+             recorded. {way_out}."
+        );
+        Warning { kind: "daemon", message }
+    };
+    clients.into_iter().map(warning).collect()
+}
+
+fn still_running(analysis: &Analysis) -> Option<Warning> {
+    let build = analysis.build();
+    let is_running = |process| build.processes.status[process] == Status::Running;
+    let mut running = build.processes.ids().filter(|&process| is_running(process)).peekable();
+    running.peek()?;
+    let who = name_all(analysis, running);
+    let message = match build.meta.complete {
+        true => format!(
+            "Still running when the command ended, and left running: {who}. Work that later \
+             builds hand to such a daemon is not recorded; stop it first."
+        ),
+        false => format!("Still running when the recording stopped: {who}."),
+    };
+    Some(Warning { kind: "still_running", message })
+}
