@@ -2,7 +2,7 @@
 
 use crate::{shell, sources};
 use anyhow::{Result, ensure};
-use std::env;
+use std::{env, path::Path};
 
 const EXAMPLE: &str = "recorder/assets/examples/ripgrep.buildprof";
 
@@ -16,7 +16,7 @@ pub fn run() -> Result<()> {
     let sysroot = shell::read(shell::command("rustc").args(["--print", "sysroot"]))?;
     let toolchain = work.path().join("rust");
     for part in ["bin", "lib"] {
-        shell::copy(&std::path::Path::new(&sysroot).join(part), &toolchain.join(part))?;
+        shell::copy(&Path::new(&sysroot).join(part), &toolchain.join(part))?;
     }
     shell::run(&mut shell::command("sync"))?;
     let mut record = shell::command(&buildprof);

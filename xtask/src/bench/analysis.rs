@@ -46,7 +46,7 @@ pub fn run(bench: &Bench, tools: &Tools) -> Result<()> {
 fn load_seconds(bench: &Bench, tools: &Tools, recording: &Path) -> Result<f64> {
     let mut node = shell::command("node");
     tools.export(&mut node, &bench.buildprof)?;
-    let answer = shell::read(node.arg("tests/trace-processor.mjs").arg(recording))?;
+    let answer = shell::read(node.arg("tests/perfetto/query.mjs").arg(recording))?;
     let answer: serde_json::Value = serde_json::from_str(&answer)?;
-    answer["load_s"].as_f64().context("Trace Processor gave no load time")
+    Ok(answer["load_ms"].as_f64().context("Trace Processor gave no load time")? / 1000.0)
 }
