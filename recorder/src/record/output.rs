@@ -5,7 +5,7 @@ use anyhow::{Context, bail};
 use nix::unistd::{AccessFlags, access};
 use std::env;
 use std::fs::{self, File, Permissions};
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 
@@ -56,7 +56,8 @@ impl Output {
         // By descriptor, because the build may have emptied the temporary folder.
         let copy_to = |mut file: &File| {
             (&self.spool).rewind()?;
-            io::copy(&mut &self.spool, &mut file).map(drop)
+            // Without a length, a spool that reached the file size limit would fail at its end.
+            io::copy(&mut (&self.spool).take(self.spool.metadata()?.len()), &mut file).map(drop)
         };
         if self.is_special() {
             return copy_to(&File::options().write(true).open(&self.destination)?);

@@ -14,6 +14,7 @@ use anyhow::{Context, bail};
 use launch::Suspended;
 use nix::errno::Errno;
 use nix::sys::resource::{Resource, setrlimit};
+use nix::sys::signal::Signal;
 use relay::Relay;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
@@ -104,6 +105,8 @@ impl Recording<'_> {
 
 /// Returns whether there is now a file that can be read back.
 fn save(output: &Output) -> bool {
+    // A file size limit must be an error that we report, not the end of us.
+    inherited::set_ignored(Signal::SIGXFSZ, true);
     let special = output.is_special();
     if special {
         // A pipe may never get a reader, and Ctrl-C must work meanwhile.

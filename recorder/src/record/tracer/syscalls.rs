@@ -77,7 +77,10 @@ impl Session {
         let process = self.processes.get_mut(&tid)?;
         let (shortened, result) = if let Some(leak_check) = &mut process.image.leak_check {
             let answered = leak_check.on_call(tid, call, args);
-            process.image.leak_check.take_if(|leak_check| leak_check.is_done());
+            let done = process.image.leak_check.take_if(|leak_check| leak_check.is_done());
+            if done.is_some() && !process.noticed.contains(&NoticeKind::LeakCheckOff) {
+                self.journal.notice(process, NoticeKind::LeakCheckStuck, "");
+            }
             let length = answered?;
             self.journal.notice(process, NoticeKind::LeakCheckOff, "");
             (0, Some(length))
