@@ -50,7 +50,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Command::Report(args) => commands::report::run(args),
         Command::Diff(args) => commands::diff::run(args),
         Command::Export(args) => commands::export::run(args),
-        Command::Demo(options) => commands::demo::run(&options),
+        Command::Demo(options) => commands::demo::run(options),
         Command::Redact(args) => commands::redact::run(args),
         Command::Examples(_) => commands::examples::run(),
         Command::Completions(args) => commands::completions::run(&args),

@@ -3,7 +3,7 @@
 use super::record;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{self, Path};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
@@ -78,7 +78,7 @@ lto = "fat"
 codegen-units = 1
 "#;
 
-pub fn run(options: &record::Options) -> Result<ExitCode> {
+pub fn run(mut options: record::Options) -> Result<ExitCode> {
     Command::new("cargo")
         .arg("--version")
         .output()
@@ -87,10 +87,11 @@ pub fn run(options: &record::Options) -> Result<ExitCode> {
     let project = project.and_then(|folder| write_project(folder.path()).map(|()| folder));
     let project = project
         .with_context(|| format!("cannot write the demo to {}", env::temp_dir().display()))?;
-    let mut command = ["cargo", "build", "--release", "--offline"].map(OsString::from).to_vec();
-    command.extend(["--manifest-path".into(), project.path().join("Cargo.toml").into()]);
-    command.extend(["--target-dir".into(), project.path().join("target").into()]);
-    record::record(options, command)
+    options.output = path::absolute(&options.output)?;
+    env::set_current_dir(project.path())?;
+    // The folder is named so that one which the user shares between projects stays untouched.
+    let command = ["cargo", "build", "--release", "--offline", "--target-dir=target"];
+    record::record(&options, command.map(OsString::from).to_vec())
 }
 
 fn write_project(root: &Path) -> io::Result<()> {
