@@ -1,5 +1,7 @@
 //! What the end-to-end tests share: the binary, and a scratch folder to build in.
 
+pub mod serving;
+
 use serde_json::Value;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
