@@ -14,4 +14,6 @@ pub mod report;
 pub mod text;
 pub mod warnings;
 
+#[cfg(test)]
+mod tests;
 mod tools;

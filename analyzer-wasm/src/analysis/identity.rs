@@ -62,7 +62,7 @@ impl Identities {
             } else {
                 let index = main_exec(build, tree, process);
                 let exec = &execs[index];
-                let key = (exec.argv.first().copied(), exec.exe, exec.interpreter.first().copied());
+                let key = (exec.argv.first().copied(), exec.exe);
                 let (tool, program) = known.entry(key).or_insert_with(|| identify(build, exec));
                 Identity { exec: index, ..this.of_program(build, exec, tool, program) }
             };
@@ -138,8 +138,8 @@ impl Identities {
         }
         if tool.programs.is_empty() && !exec.interpreter.is_empty() {
             identity.category = Category::Script;
-            let words = exec.interpreter.iter().map(|&word| build.strings.text(word));
-            if words.into_iter().any(|word| tools::identify(&word, "").0.role == Role::Script) {
+            let mut words = exec.interpreter.iter().map(|&word| build.strings.text(word));
+            if words.any(|word| tools::identify(&word, "").0.role == Role::Script) {
                 identity.role = Role::Script;
             }
         } else if identity.role == Role::Script && said.subject == "configure" {
@@ -153,26 +153,40 @@ impl Identities {
     fn without_program(&mut self, build: &Build, process: ProcessId) -> Identity {
         let name = build.strings.text(build.processes.name[process]);
         if !name.is_empty() {
-            let (tool_name, category) = classify_logged(&name);
+            let (tool_name, category) = tools::classify_logged(&name);
+            let role =
+                if category == Category::BuildSystem { Role::Scheduler } else { Role::Unknown };
             return Identity {
                 tool_name: self.intern(tool_name),
                 category,
+                role,
                 is_step: true,
                 ..BLANK
             };
         }
-        let Some(parent) = build.processes.parent[process].map(|parent| self.of[parent]) else {
+        let Some(parent) = build.processes.parent[process] else {
             let first = build.meta.command.first().map(|&word| build.strings.text(word));
             let name = self.intern(first.as_deref().map_or("unknown", file_name));
             return Identity { tool_name: name, label: name, ..BLANK };
+        };
+        let execs = &build.processes.execs[parent];
+        let forked_under = execs.iter().rposition(|it| it.start <= build.processes.start[process]);
+        let parent = match forked_under.filter(|&index| index < self.of[parent].exec) {
+            Some(index) => {
+                let (tool, program) = identify(build, &execs[index]);
+                self.of_program(build, &execs[index], tool, &program)
+            }
+            None => self.of[parent],
         };
         let name = self.text(parent.tool_name).to_owned();
         Identity {
             tool_name: parent.tool_name,
             label: self.label(&name, "(fork)"),
             category: parent.category,
+            linker: parent.linker,
             role: match parent.role {
                 Role::Script | Role::Recipe => Role::Script,
+                Role::Wrapper | Role::Utility => parent.role,
                 _ => Role::Unknown,
             },
             // A pool of forked workers does a scheduler's jobs.
@@ -220,33 +234,24 @@ fn identify(build: &Build, exec: &Exec) -> (&'static Tool, String) {
     (tool, if name.is_empty() { "unknown" } else { name }.to_owned())
 }
 
-/// The last program, unless a shell spent longer on other commands before it became its last.
+/// The last program, unless a shell spent longer on other commands before it became its last, or
+/// that is only the interpreter which a build tool's launcher turned into.
 fn main_exec(build: &Build, tree: &Tree, process: ProcessId) -> usize {
     let processes = &build.processes;
     let execs = &processes.execs[process];
     let last = execs.len() - 1;
+    let tool = |exec| identify(build, exec).0;
+    if last > 0
+        && tool(&execs[last]).role == Role::Unknown
+        && let Some(launcher) =
+            execs.iter().position(|it| tool(it).category == Category::BuildSystem)
+    {
+        return launcher;
+    }
     let Some(&child) = tree.children[process].first() else { return last };
     let forked_under = execs.iter().rposition(|exec| exec.start <= processes.start[child]);
     let last_ran = processes.end[process].saturating_sub(execs[last].start);
     let ran_longer =
         |&index: &usize| execs[last].start.saturating_sub(execs[index].start) > last_ran;
     forked_under.filter(ran_longer).unwrap_or(last)
-}
-
-/// A logged label starts with a tool's name, or else is a file whose ending tells what made it.
-fn classify_logged(label: &str) -> (&str, Category) {
-    let first = file_name(label.split_whitespace().next().unwrap_or(label)).trim_end_matches(',');
-    let (tool, name) = tools::identify(first, "");
-    if !tool.programs.is_empty() && label.contains(' ') {
-        return (name, tool.category);
-    }
-    let Some(dot) = first.rfind('.') else { return (first, Category::Other) };
-    let category = match &first[dot + 1..] {
-        "o" | "obj" | "pch" | "gch" | "pcm" | "rlib" | "class" => Category::Compile,
-        "so" | "dll" | "dylib" | "exe" => Category::Link,
-        "a" | "lib" | "jar" => Category::Archive,
-        "h" | "c" | "cc" | "cpp" | "inc" => Category::Generate,
-        _ => Category::Other,
-    };
-    (&first[dot..], category)
 }

@@ -3,7 +3,7 @@
 use super::edges::Edge;
 use super::identity::Identities;
 use super::jobs::{JobId, JobKind, Jobs};
-use super::pools::{Pool, Pools, is_script};
+use super::pools::{Change, Pool, Pools, is_script};
 use super::tree::Span;
 use crate::model::{Build, Column, Nanos, StrId};
 use crate::tools::{BUILD_SCRIPT, Role, package_folders};
@@ -33,7 +33,9 @@ impl Inference<'_> {
         for edge in edges.iter() {
             ready[edge.to] = ready[edge.to].max(edge.ready);
         }
-        let idle: Column<_, Idle> = self.pools.all.iter().map(Idle::new).collect();
+        let has_files = self.build.meta.file_events;
+        let idle: Column<_, Idle> =
+            self.pools.all.iter().map(|pool| Idle::new(pool, has_files)).collect();
         for driver in jobs.families() {
             let family = jobs.children(driver);
             let Some(&first) = family.first() else { continue };
@@ -44,7 +46,7 @@ impl Inference<'_> {
             let mut add = |from: JobId, to| {
                 edges.push(Edge { from, to, path: None, ready: jobs.all[from].span.end });
             };
-            if role.is_some_and(is_script) {
+            if role.is_some_and(is_script) || self.pools.all[self.pools.of_job[first]].is_script {
                 self.follow_script(family, &by_end, &mut add);
                 continue;
             }
@@ -158,11 +160,18 @@ struct Idle {
 }
 
 impl Idle {
-    fn new(pool: &Pool) -> Self {
+    fn new(pool: &Pool, has_files: bool) -> Self {
         let pairs = pool.changes.windows(2).filter(|_| !pool.is_held_by_threads());
         let idle = pairs.filter(|two| two[0].taken < pool.capacity && two[1].ended.is_some());
         let spans = idle.map(|two| Span { start: two[0].time, end: two[1].time });
-        let all: Vec<Span> = spans.filter(|span| span.duration() >= SHORTEST_IDLE).collect();
+        let mut all: Vec<Span> = spans.filter(|span| span.duration() >= SHORTEST_IDLE).collect();
+        if !has_files && pool.peak > 1 {
+            // With no files to go by, a job that runs alone once all others have ended needed them.
+            let is_finale = |three: &&[Change]| three[0].taken == 0 && three[2].taken == 0;
+            let ends = pool.changes.windows(3).filter(is_finale).map(|three| three[0].time);
+            all.extend(ends.map(|end| Span { start: end.saturating_sub(SHORTEST_IDLE), end }));
+            all.sort_by_key(|span| (span.end, span.duration()));
+        }
         Self { sure: all.iter().copied().filter(|it| it.duration() >= SURE_IDLE).collect(), all }
     }
 }

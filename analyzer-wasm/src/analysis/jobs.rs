@@ -203,12 +203,13 @@ impl<'a> Input<'a> {
         several || overlap && self.role(process) == Role::Unknown
     }
 
-    fn job(&self, process: ProcessId, parent: Option<JobId>, drives: bool) -> Job {
-        let mut span = lifetime(&self.build.processes, process);
-        let is_daemon = self.build.processes.status[process] == Status::Running
-            && self.build.meta.complete
-            && self.build.meta.real_processes;
-        if is_daemon && parent.is_some() && !drives {
+    fn is_daemon(&self, process: ProcessId) -> bool {
+self.build.processes.status[process] == Status::Running && self.build.meta.complete && self.build.meta.real_processes
+}
+
+fn job(&self, process: ProcessId, parent: Option<JobId>, drives: bool) -> Job {
+let mut span = lifetime(&self.build.processes, process);
+if self.is_daemon(process) && parent.is_some() && !drives {
             span.end = span.start;
         }
         Job {
@@ -243,7 +244,9 @@ impl<'a> Input<'a> {
                 Role::Host => HOST_OWN_WORK,
                 _ => OWN_WORK,
             };
-            let spans = &self.tree.self_spans[driver.process];
+            let children = self.tree.children[driver.process].iter().copied();
+let awaited = children.filter(|&child| !self.is_daemon(child));
+let spans: Vec<Span> = driver.span.gaps(awaited.map(|child| lifetime(&self.build.processes, child))).collect();
             let self_time: Nanos = spans.iter().map(|span| span.duration()).sum();
             for &span in spans.iter().filter(|span| span.duration() >= shortest) {
                 let share = span.duration() as f64 / self_time as f64;

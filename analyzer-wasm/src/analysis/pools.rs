@@ -108,6 +108,8 @@ impl Pools {
                 (pool.capacity, pool.follows_cores) = (pool.peak, false);
             }
             pool.capacity = pool.capacity.max(1);
+            // Of a log with no overlap, nothing is known but the order.
+            pool.is_script |= !build.meta.real_processes && pool.peak == 1;
         }
         Self { all, of_job }
     }

@@ -34,7 +34,7 @@ pub(crate) fn waits(jobs: &Jobs, pools: &Pools, graph: &Graph) -> Column<JobId, 
     // For each pool, when a job ended, which, and whether every slot was taken until then.
     let ends = pools.all.iter().map(|pool| {
         let pairs = pool.changes.windows(2);
-        let full = |taken| taken >= pool.capacity || pool.is_held_by_threads();
+        let full = |taken| taken >= pool.capacity || pool.is_held_by_threads() && taken > 1;
         let mut last_full = 0;
         let ends = pairs.filter_map(|two| {
             if full(two[0].taken) {

@@ -1,7 +1,7 @@
 //! The comparison for a terminal.
 
 use super::{Diff, DiffSide, JobChange, NOISE_S, ToolChange};
-use crate::report::Align::{Left, Right};
+use crate::report::Align::{Left, Path, Right};
 use crate::report::{Page, Style};
 use crate::text::{bytes, counted, duration_s};
 
@@ -92,7 +92,7 @@ fn write_jobs(page: &mut Page, title: &str, jobs: &[JobChange]) {
         ("Before", Right),
         ("After", Right),
         ("Job", Left),
-        ("Rebuilt input", Left),
+        ("Rebuilt input", Path),
     ];
     page.table(&columns, &jobs.iter().take(MOST_JOBS).map(row).collect::<Vec<_>>());
     if jobs.len() > MOST_JOBS {

@@ -12,10 +12,7 @@ const WORKING_FROM: f64 = 0.1;
 
 /// A build system that compiles in its own process, as Gradle does, is not overhead.
 pub(super) fn is_overhead(analysis: &Analysis, process: ProcessId) -> bool {
-    let identity = analysis.identity(process);
-    identity.tool.category == Category::BuildSystem
-        && matches!(identity.role, Role::Scheduler | Role::Configure)
-        || identity.role == Role::Configure
+    matches!(analysis.identity(process).role, Role::Scheduler | Role::Configure)
 }
 
 pub(super) fn find(context: &Context) -> Vec<Finding> {
@@ -46,7 +43,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
             configuring[it].is_none()
                 && matches!(analysis.category(it), Category::Compile | Category::Link)
         };
-        let share = 100.0 * total as f64 / context.whole_build().duration() as f64;
+        let share = 100.0 * total as f64 / analysis.wall() as f64;
         let did_nothing = share > 50.0 && !processes.ids().any(builds);
         let example =
             |&it: &ProcessId| format!("{} took {}.", context.label(it), duration(costs[it]));

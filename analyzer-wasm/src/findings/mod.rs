@@ -107,10 +107,6 @@ impl Context<'_> {
         format!("`{}`", self.analysis.label(process))
     }
 
-    fn whole_build(&self) -> Span {
-        Span { start: 0, end: self.analysis.wall() }
-    }
-
     /// The share of the wall time that a process and its descendants took.
     fn weight(&self, process: ProcessId) -> Nanos {
         self.analysis.subtree(process).iter().map(|&it| self.analysis.weighted_time(it)).sum()

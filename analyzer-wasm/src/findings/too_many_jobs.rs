@@ -36,6 +36,7 @@ fn for_cores(context: &Context, id: PoolId, cores: u32) -> Option<Finding> {
     }
     let mut machine = analysis.machine(None, None);
     machine.slots[id] = cores;
+analysis.leaves().for_each(|job| machine.work[job].priority = analysis.slack(job));
     context.finding(analysis.baseline() - analysis.simulate(&machine).wall, || Draft {
         kind: "too_many_jobs",
         summary: format!(
@@ -48,7 +49,7 @@ fn for_cores(context: &Context, id: PoolId, cores: u32) -> Option<Finding> {
             "The critical path took {} while its steps shared their cores with other jobs.",
             duration(analysis.critical_duration())
         )],
-        next_step: limit_advice(pool, cores) + ".",
+        next_step: limit_advice(pool, cores) + ", with the longest chain listed first.",
         processes: vec![driver.process],
     })
 }

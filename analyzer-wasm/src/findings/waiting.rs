@@ -117,29 +117,26 @@ fn reason(analysis: &Analysis, process: ProcessId, is_connected: bool) -> Option
         _ if !is_idle => None,
         // Between its jobs, a driver with nothing to do is blocked, as Cargo is by another Cargo.
         _ if job.is_driver() => Some(Reason::Unknown),
-        // The reader of a pipe is idle while its writer works or sleeps.
-        _ if is_waiting(analysis, id) && analysis.children(process).is_empty() => {
-            let parent = analysis.build().processes.parent[process];
-            let is_alone = |parent| {
-                analysis.job_of(parent) != id
-                    || own > job.span.duration() / 2
-                        && analysis.children(parent).len() < 64
-                        && analysis.children(parent).iter().all(|&it| {
-                            it == process
-                                || analysis
-                                    .lifetime(it)
-                                    .clipped(analysis.lifetime(process))
-                                    .duration()
-                                    < own / 2
-                        })
-            };
-            parent.is_none_or(is_alone).then_some(Reason::Unknown)
+        _ if is_waiting(analysis, id) && !is_accompanied(analysis, process) => {
+            Some(Reason::Unknown)
         }
         _ => None,
     }
 }
 
-pub(super) fn idle_time(analysis: &Analysis, process: ProcessId) -> Nanos {
+/// The reader of a pipe is idle for as long as a neighbour in its job, the writer, runs.
+fn is_accompanied(analysis: &Analysis, process: ProcessId) -> bool {
+    let Some(parent) = analysis.build().processes.parent[process] else { return false };
+    let (own, siblings) = (analysis.lifetime(process), analysis.children(parent));
+    let index = siblings.partition_point(|&it| analysis.lifetime(it).start < own.start);
+    siblings[index.saturating_sub(1)..].iter().take(3).any(|&other| {
+        other != process
+            && analysis.job_of(other) == analysis.job_of(process)
+            && analysis.lifetime(other).clipped(own).duration() > own.duration() / 2
+    })
+}
+
+fn idle_time(analysis: &Analysis, process: ProcessId) -> Nanos {
     analysis.self_time(process).saturating_sub(analysis.build().processes.cpu(process).unwrap_or(0))
 }
 

@@ -18,6 +18,8 @@ pub struct Style {
 pub(crate) enum Align {
     /// Text, which is cut to fit.
     Left,
+    /// A path, which is cut at its start.
+    Path,
     /// A number, which is shown whole or not at all.
     Right,
 }
@@ -98,7 +100,7 @@ impl Page {
         let mut widths: Vec<(usize, usize)> =
             used.map(|column| (column, widest(column).max(columns[column].0.width()))).collect();
         while widths.iter().map(|it| it.1 + GAP.len()).sum::<usize>() > self.style.width {
-            let texts = widths.iter_mut().filter(|(column, _)| columns[*column].1 == Align::Left);
+            let texts = widths.iter_mut().filter(|(column, _)| columns[*column].1 != Align::Right);
             match texts.max_by_key(|it| it.1).filter(|it| it.1 > LEAST_TEXT_COLUMN) {
                 Some((_, width)) => *width -= 1,
                 None => _ = widths.pop(),
@@ -106,10 +108,14 @@ impl Page {
         }
         let line = |cell: &dyn Fn(usize) -> String| {
             let cells = widths.iter().map(|&(column, width)| {
-                let text = cut(&cell(column), width);
+                let reversed = |text: &str| text.chars().rev().collect::<String>();
+                let text = match columns[column].1 {
+                    Align::Path => reversed(&cut(&reversed(&cell(column)), width)),
+                    _ => cut(&cell(column), width),
+                };
                 let space = " ".repeat(width.saturating_sub(text.width()));
                 match columns[column].1 {
-                    Align::Left => [GAP, &text, &space].concat(),
+                    Align::Left | Align::Path => [GAP, &text, &space].concat(),
                     Align::Right => [GAP, &space, &text].concat(),
                 }
             });

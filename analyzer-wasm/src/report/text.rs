@@ -1,6 +1,6 @@
 //! The report for a terminal: a summary after each recording, and the full text.
 
-use super::Align::{Left, Right};
+use super::Align::{Left, Path, Right};
 use super::{Page, PathStep, Report, Style};
 use crate::analysis::{Prediction, Total, WaitKind};
 use crate::text::{bytes, counted, duration_s, shell_line};
@@ -194,7 +194,7 @@ impl Report {
                 awaited.to_owned(),
             ]
         };
-        let columns = [("Waited", Right), ("Time", Right), ("Step", Left), ("For", Left)];
+        let columns = [("Waited", Right), ("Time", Right), ("Step", Left), ("For", Path)];
         page.table(&columns, &waits.iter().take(MOST_WAITS).map(row).collect::<Vec<_>>());
     }
 }
@@ -237,7 +237,7 @@ fn write_totals(page: &mut Page, title: &str, totals: &[Total]) {
     };
     let numbers = ["Count", "Weighted", "Total", "Self", "CPU", "p50", "p95", "Max", "Memory"];
     let columns: Vec<_> =
-        [("", Left)].into_iter().chain(numbers.map(|title| (title, Right))).collect();
+        [("", Path)].into_iter().chain(numbers.map(|title| (title, Right))).collect();
     page.table(&columns, &totals.iter().take(MOST_TOTALS).map(row).collect::<Vec<_>>());
     if totals.len() > MOST_TOTALS {
         page.aside("  ", &format!("and {} more", totals.len() - MOST_TOTALS));

@@ -1,5 +1,6 @@
 //! C, C++ and Fortran compilers, the programs behind them, and their caches.
 
+use super::rust::without_hash;
 use super::{
     Category, Command, Description, FileHabit, FlagKind, HandOff, NotableFlag, Role, Tool,
     file_name,
@@ -64,20 +65,15 @@ fn sources<'a>(command: &'a Command) -> impl Iterator<Item = &'a str> {
 }
 
 pub(super) fn output(command: &Command) -> Description {
-    Description::of(command.after("-o").map_or("", file_name))
+    Description::of(without_hash(command.after("-o").map_or("", file_name)))
 }
 
 fn compile(command: &Command) -> Description {
-    let mut sources = sources(command);
-    let Some(first) = sources.next() else { return output(command) };
-    let subject = match sources.count() {
-        0 => file_name(first).to_owned(),
-        more => format!("{} +{more}", file_name(first)),
-    };
+    let Some(first) = sources(command).next() else { return output(command) };
     let only_preprocesses = command.words().any(|word| matches!(word, "-E" | "-M" | "-MM"));
     Description {
         source: (!only_preprocesses).then(|| first.to_owned()),
-        ..Description::of(subject)
+        ..Description::of_files(sources(command))
     }
 }
 
@@ -87,7 +83,7 @@ fn front_end(command: &Command) -> Description {
         compile(command)
     } else if command.operands_besides(TAKING_VALUE).next().is_some() {
         let linked = command.after("-o").map_or("a.out", file_name);
-        Description::of(linked).acting_as(Category::Link, Role::Worker)
+        Description::of(without_hash(linked)).acting_as(Category::Link, Role::Worker)
     } else {
         Description::of(command.words().next().unwrap_or_default())
     }

@@ -42,17 +42,17 @@ pub(super) const TOOLS: &[Tool] = &[
         Category::BuildSystem,
         Role::Configure,
     ),
-    Tool::new(&["zig"], Category::Compile, Role::Worker).described(zig),
     host(&["npm", "npx", "yarn", "pnpm", "mvn", "ant", "sbt", "just", "pip"], None),
-    host(
-        &["bazel", "bazelisk", "bazel-real"],
-        Some(HandOff {
+    Tool {
+        hand_off: Some(HandOff {
             applies: |command| !command.has("--batch"),
             daemon: "the Bazel server",
             addresses: &[],
             way_out: "Run `bazel --batch ...`",
         }),
-    ),
+        slots: Some(Slots { flag: "--jobs=", held_by_threads: true, ..DASH_J }),
+        ..scheduler(&["bazel", "bazelisk", "bazel-real"])
+    },
     host(
         &["gradle", "gradlew"],
         Some(HandOff {
@@ -126,8 +126,9 @@ pub(super) fn jobs_flag(command: &Command) -> Vec<NotableFlag> {
 
 fn targets(command: &Command) -> Description {
     let folder = command.value("-C").map(file_name);
-    let targets = command.operands_besides(&["-C", "-f", "-l", "-d", "-k"]);
-    let targets = targets.filter(|word| !word.contains('=') && word.parse::<u32>().is_err());
+    let targets = command.operands_besides(&["-C", "-f", "-l", "-d", "-k", "-g", "--root"]);
+    let targets = targets
+        .filter(|word| !word.contains('=') && !word.contains(' ') && word.parse::<u32>().is_err());
     Description::of(folder.into_iter().chain(targets).take(2).collect::<Vec<_>>().join(" "))
 }
 
@@ -161,15 +162,5 @@ fn meson(command: &Command) -> Description {
             Description::of(action).acting_as(Category::BuildSystem, Role::Unknown)
         }
         _ => Description::of("setup"),
-    }
-}
-
-fn zig(command: &Command) -> Description {
-    match command.words().next().unwrap_or_default() {
-        "build" => Description::of("build").acting_as(Category::BuildSystem, Role::Host),
-        action => {
-            let subject = command.after("--name").or(command.after("-o")).map_or("", file_name);
-            Description::of(format!("{action} {subject}").trim_end())
-        }
     }
 }

@@ -4,13 +4,17 @@ mod c_family;
 mod command;
 mod drivers;
 mod go;
+mod languages;
 mod linkers;
+mod logged;
 mod rust;
 mod scripts;
 mod utilities;
+mod zig;
 
 pub(crate) use command::{Command, file_name, folder_of, join_path};
 pub(crate) use linkers::{GNU_LD, linker_name};
+pub(crate) use logged::classify_logged;
 pub(crate) use rust::{BUILD_SCRIPT, crate_identity, is_ready_early, package_folders};
 
 use foldhash::HashMap;
@@ -21,10 +25,12 @@ const FAMILIES: &[&[Tool]] = &[
     c_family::TOOLS,
     drivers::TOOLS,
     go::TOOLS,
+    languages::TOOLS,
     linkers::TOOLS,
     rust::TOOLS,
     scripts::TOOLS,
     utilities::TOOLS,
+    zig::TOOLS,
 ];
 
 /// The kind of action that a process performs.
@@ -149,6 +155,15 @@ impl Description {
         Self { subject: subject.into(), ..Self::default() }
     }
 
+    /// The first file's name, and how many follow.
+    fn of_files<'a>(mut paths: impl Iterator<Item = &'a str>) -> Self {
+        let first = paths.next().map_or("", file_name);
+        match paths.count() {
+            0 => Self::of(first),
+            more => Self::of(format!("{first} +{more}")),
+        }
+    }
+
     fn acting_as(self, category: Category, role: Role) -> Self {
         Self { category: Some(category), role: Some(role), ..self }
     }
@@ -227,11 +242,11 @@ pub(crate) fn identify<'a>(argv0: &'a str, exe: &str) -> (&'static Tool, &'a str
         let tools = FAMILIES.iter().copied().flatten();
         tools.flat_map(|tool| tool.programs.iter().map(move |&name| (name, tool))).collect()
     });
-    if let Some(found) = go::identify(argv0) {
+    if let Some(found) = go::identify(argv0).or_else(|| zig::identify(argv0)) {
         return found;
     }
     // A login shell's name starts with a dash.
-    let name = file_name(argv0).trim_start_matches('-');
+    let name = file_name(argv0).trim_start_matches('-').trim_end_matches(".opt");
     let name = if file_name(exe) == "ccache" { "ccache" } else { name };
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
     let without_target = |name: &'a str| {

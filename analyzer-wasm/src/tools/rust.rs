@@ -37,6 +37,14 @@ fn package_of(folder: &str) -> &str {
     name.rsplit_once('-').map_or(name, |(package, _hash)| package)
 }
 
+/// `libc-0123456789abcdef.so` without the hash that Cargo gave it.
+pub(super) fn without_hash(name: &str) -> String {
+    let is_hash = |it: &str| it.len() == 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let stem = stem.rsplit_once('-').filter(|(_, hash)| is_hash(hash)).map_or(stem, |it| it.0);
+    [stem, extension].concat()
+}
+
 pub(super) fn rustc(command: &Command) -> Description {
     let source = command.operands().find(|word| word.ends_with(".rs"));
     let subject = match (command.value("--crate-name"), command.value("--out-dir")) {

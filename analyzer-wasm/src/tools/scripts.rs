@@ -5,8 +5,23 @@ use super::{Category, Command, Description, Role, Tool, file_name};
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "mksh", "fish"];
 const INTERPRETERS: &[&str] = &["python", "pypy", "perl", "ruby", "node", "lua", "tclsh", "java"];
 const WRAPPERS: &[&str] = &[
-    "env", "nice", "ionice", "time", "timeout", "nohup", "setsid", "stdbuf", "taskset", "sudo",
-    "fakeroot", "bear", "chrt", "unshare", "bwrap",
+    "env",
+    "nice",
+    "ionice",
+    "time",
+    "timeout",
+    "nohup",
+    "setsid",
+    "stdbuf",
+    "taskset",
+    "sudo",
+    "fakeroot",
+    "bear",
+    "chrt",
+    "unshare",
+    "bwrap",
+    "linux-sandbox",
+    "process-wrapper",
 ];
 
 pub(super) const TOOLS: &[Tool] = &[

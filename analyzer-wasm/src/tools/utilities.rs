@@ -1,4 +1,4 @@
-//! File utilities, generators, downloaders, and the compilers of other languages.
+//! File utilities, generators, archivers and downloaders.
 
 use super::{Category, Command, Description, FileHabit, Role, Tool, file_name};
 
@@ -50,23 +50,6 @@ const GENERATORS: &[&str] = &[
     "ocamllex",
     "ocamldep",
 ];
-const COMPILERS: &[&str] = &[
-    "javac",
-    "kotlinc",
-    "scalac",
-    "tsc",
-    "esbuild",
-    "swiftc",
-    "ghc",
-    "ocamlc",
-    "ocamlopt",
-    "ocamlc.opt",
-    "ocamlopt.opt",
-    "dmd",
-    "ldc2",
-    "valac",
-    "cython",
-];
 const ARCHIVERS: &[&str] = &["tar", "zip", "unzip", "gzip", "bzip2", "xz", "zstd", "jar"];
 const DOWNLOADERS: &[&str] =
     &["curl", "wget", "aria2c", "scp", "git-remote-http", "git-remote-https"];
@@ -84,7 +67,6 @@ pub(super) const TOOLS: &[Tool] = &[
     },
     Tool::new(SMALL_UTILITIES, Category::Other, Role::Utility),
     Tool::new(GENERATORS, Category::Generate, Role::Worker).described(last_operand),
-    Tool::new(COMPILERS, Category::Compile, Role::Worker).described(last_operand),
     Tool::new(ARCHIVERS, Category::Archive, Role::Worker).described(last_operand),
     Tool::new(DOWNLOADERS, Category::Download, Role::Worker).described(|command| {
         let url = command.operands().find(|word| word.contains("://")).unwrap_or_default();
@@ -97,7 +79,7 @@ pub(super) const TOOLS: &[Tool] = &[
     Tool::new(&["flock", "lockfile"], Category::Wait, Role::Wrapper),
 ];
 
-fn last_operand(command: &Command) -> Description {
+pub(super) fn last_operand(command: &Command) -> Description {
     Description::of(command.operands().last().map_or("", file_name))
 }
 

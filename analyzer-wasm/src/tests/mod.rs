@@ -1,0 +1,10 @@
+//! Tests of the analysis on builds that are written down, or made up from a seed.
+
+mod diff;
+mod findings;
+mod graph;
+mod labels;
+mod notation;
+mod numbers;
+mod properties;
+mod warnings;

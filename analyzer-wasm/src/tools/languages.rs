@@ -1,0 +1,24 @@
+//! The compilers of other languages, of which only the subject is known.
+
+use super::{Category, Command, Description, Role, Tool, file_name};
+
+const COMPILERS: &[&str] =
+    &["kotlinc", "scalac", "tsc", "esbuild", "swiftc", "ghc", "dmd", "ldc2", "valac", "cython"];
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool::new(COMPILERS, Category::Compile, Role::Worker).described(super::utilities::last_operand),
+    Tool::new(&["javac"], Category::Compile, Role::Worker).described(|command| {
+        Description::of_files(command.operands().filter(|it| it.ends_with(".java")))
+    }),
+    Tool::new(&["ocamlc", "ocamlopt"], Category::Compile, Role::Worker).described(ocaml),
+];
+
+fn ocaml(command: &Command) -> Description {
+    match command.after("-o").filter(|_| !command.has("-c")).map(file_name) {
+        Some(library) if command.has("-a") => {
+            Description::of(library).acting_as(Category::Archive, Role::Worker)
+        }
+        Some(program) => Description::of(program).acting_as(Category::Link, Role::Worker),
+        None => super::utilities::last_operand(command),
+    }
+}
