@@ -1,6 +1,7 @@
 //! End-to-end tests, in one binary so that they link once. Each module is one area.
 
 mod action;
+mod analysis;
 mod command_line;
 mod recorder;
 mod release;

@@ -204,12 +204,14 @@ impl<'a> Input<'a> {
     }
 
     fn is_daemon(&self, process: ProcessId) -> bool {
-self.build.processes.status[process] == Status::Running && self.build.meta.complete && self.build.meta.real_processes
-}
+        self.build.processes.status[process] == Status::Running
+            && self.build.meta.complete
+            && self.build.meta.real_processes
+    }
 
-fn job(&self, process: ProcessId, parent: Option<JobId>, drives: bool) -> Job {
-let mut span = lifetime(&self.build.processes, process);
-if self.is_daemon(process) && parent.is_some() && !drives {
+    fn job(&self, process: ProcessId, parent: Option<JobId>, drives: bool) -> Job {
+        let mut span = lifetime(&self.build.processes, process);
+        if self.is_daemon(process) && parent.is_some() && !drives {
             span.end = span.start;
         }
         Job {
@@ -245,8 +247,11 @@ if self.is_daemon(process) && parent.is_some() && !drives {
                 _ => OWN_WORK,
             };
             let children = self.tree.children[driver.process].iter().copied();
-let awaited = children.filter(|&child| !self.is_daemon(child));
-let spans: Vec<Span> = driver.span.gaps(awaited.map(|child| lifetime(&self.build.processes, child))).collect();
+            let awaited = children.filter(|&child| !self.is_daemon(child));
+            let spans: Vec<Span> = driver
+                .span
+                .gaps(awaited.map(|child| lifetime(&self.build.processes, child)))
+                .collect();
             let self_time: Nanos = spans.iter().map(|span| span.duration()).sum();
             for &span in spans.iter().filter(|span| span.duration() >= shortest) {
                 let share = span.duration() as f64 / self_time as f64;

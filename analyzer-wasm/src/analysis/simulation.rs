@@ -20,7 +20,7 @@ pub(crate) struct Work {
     pub threads: f64,
     /// A driver's time after its last job.
     pub after: f64,
-    /// Among jobs that are ready, the lowest gets the next slot.
+    /// Among jobs that are ready, the lowest gets the next slot. 0 is kept for jumping the queue.
     pub priority: Nanos,
 }
 

@@ -117,16 +117,16 @@ impl Analysis {
         let cores = self.build.meta.cores.map_or(f64::MAX, |cores| cores.max(1).into());
         let crowding = Curve::sum_of(computing).map(|running| (running / cores).max(1.0));
         let preempted = self.preempted_time();
-let mut work = Column::filled(Work::default(), all.len());
+        let mut work = Column::filled(Work::default(), all.len());
         for id in self.jobs.leaves() {
             let span = all[id].span;
             let duration = span.duration() as f64;
             let cpu = all[id].cpu.filter(|_| duration > 0.0).unwrap_or(0) as f64;
             let threads = (cpu / duration.max(1.0)).max(1.0);
             let crowding = crowding.mean(span).max(1.0);
-let waiting = (duration - (cpu * crowding).max(preempted[id] as f64)).max(0.0);
-let computing = (cpu / threads).max((duration - waiting) / crowding);
-work[id] = Work { waiting, computing, threads, ..work[id] };
+            let waiting = (duration - (cpu * crowding).max(preempted[id] as f64)).max(0.0);
+            let computing = (cpu / threads).max((duration - waiting) / crowding);
+            work[id] = Work { waiting, computing, threads, ..work[id] };
         }
         for driver in self.jobs.families() {
             self.add_dispatch_times(driver, &mut work);
@@ -135,19 +135,21 @@ work[id] = Work { waiting, computing, threads, ..work[id] };
     }
 
     /// How long each job's processes ran while they were often forced off their core. If other
-/// programs did that, it counts as slower cores and not as waiting, which more jobs would hide.
-fn preempted_time(&self) -> Column<JobId, Nanos> {
-let processes = &self.build.processes;
-let mut time = Column::filled(0, self.jobs.all.len());
-for process in processes.ids() {
-let switches = processes.usage[process].involuntary_switches.unwrap_or(0);
-let slices = processes.cpu(process).unwrap_or(0) / LONGEST_SHARED_SLICE;
-if slices > 0 && switches >= slices { time[self.job_of(process)] += self.self_time(process); }
-}
-time
-}
+    /// programs did that, it counts as slower cores and not as waiting, which more jobs would hide.
+    fn preempted_time(&self) -> Column<JobId, Nanos> {
+        let processes = &self.build.processes;
+        let mut time = Column::filled(0, self.jobs.all.len());
+        for process in processes.ids() {
+            let switches = processes.usage[process].involuntary_switches.unwrap_or(0);
+            let slices = processes.cpu(process).unwrap_or(0) / LONGEST_SHARED_SLICE;
+            if slices > 0 && switches >= slices {
+                time[self.job_of(process)] += self.self_time(process);
+            }
+        }
+        time
+    }
 
-/// The driver's own time: before its first job, before each later one, and after its last.
+    /// The driver's own time: before its first job, before each later one, and after its last.
     fn add_dispatch_times(&self, driver: Option<JobId>, work: &mut Column<JobId, Work>) {
         let (all, family) = (&self.jobs.all, self.jobs.children(driver));
         let whole = driver.map_or(Span { start: 0, end: self.wall() }, |driver| all[driver].span);
@@ -165,7 +167,7 @@ time
                 .saturating_sub(cause)
                 .min(span.start.saturating_sub(busy_until).max(LONGEST_DISPATCH));
             work[job].before += gap as f64;
-            work[job].priority = span.start;
+            work[job].priority = span.start + 1;
             (previous_start, busy_until) = (span.start, busy_until.max(span.end));
         }
         if let Some(driver) = driver {

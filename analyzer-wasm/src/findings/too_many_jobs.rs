@@ -36,7 +36,7 @@ fn for_cores(context: &Context, id: PoolId, cores: u32) -> Option<Finding> {
     }
     let mut machine = analysis.machine(None, None);
     machine.slots[id] = cores;
-analysis.leaves().for_each(|job| machine.work[job].priority = analysis.slack(job));
+    analysis.leaves().for_each(|job| machine.work[job].priority = analysis.slack(job));
     context.finding(analysis.baseline() - analysis.simulate(&machine).wall, || Draft {
         kind: "too_many_jobs",
         summary: format!(

@@ -96,8 +96,8 @@ pub struct JobRow {
     /// The job that unblocked it.
     pub after: Option<ProcessId>,
     pub via: Option<String>,
-    /// How many files it read that this build had made. `export` lists them as edges.
-    pub rebuilt_input_count: u32,
+    /// The files that it read and that this build had made.
+    pub rebuilt_inputs: Vec<String>,
 }
 
 impl Report {
@@ -194,6 +194,7 @@ impl PathStep {
 impl JobRow {
     fn new(analysis: &Analysis, id: JobId) -> Self {
         let step = PathStep::new(analysis, id, awaited(analysis, id));
+        let inputs = analysis.rebuilt_inputs(id).into_iter();
         Self {
             process: step.process,
             label: step.label,
@@ -205,8 +206,9 @@ impl JobRow {
             waited_s: step.waited_s,
             after: analysis.wait(id).after.map(|job| analysis.job(job).process),
             via: step.via,
-            rebuilt_input_count: analysis.edges_in(id).filter(|it| !it.is_inferred()).count()
-                as u32,
+            rebuilt_inputs: inputs
+                .map(|(path, _)| analysis.build().strings.text(path).into())
+                .collect(),
         }
     }
 }

@@ -1,0 +1,39 @@
+//! Graphs, findings, reports and comparisons of real builds.
+
+mod declared;
+mod diff;
+mod drivers;
+mod findings;
+mod report;
+mod tools;
+
+use buildprof_tests::{Scratch, repository, succeed};
+use serde_json::Value;
+
+/// A scratch folder with a copy of one of `tests/fixtures/projects`.
+fn project(name: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let content = repository().join("tests/fixtures/projects").join(name).join(".");
+    succeed(scratch.command("cp").arg("-r").arg(content).arg("."));
+    scratch
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn string(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn index(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+fn labels(rows: &Value) -> Vec<&str> {
+    list(rows).iter().map(|row| string(&row["label"])).collect()
+}
