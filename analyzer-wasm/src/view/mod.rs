@@ -1,0 +1,171 @@
+//! What the page asks about a build: layout, viewports, search and details.
+//!
+//! Questions and answers travel as JSON. `cargo xtask ui` turns their types into TypeScript.
+
+/// Declares types that the page sends.
+macro_rules! question {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        $item
+    )*};
+}
+
+/// Declares types that the page receives.
+macro_rules! answer {
+    ($($item:item)*) => {$(
+        #[derive(serde::Serialize)]
+        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        $item
+    )*};
+}
+
+mod area;
+mod colours;
+mod common;
+mod comparison;
+mod counters;
+mod dependencies;
+mod files;
+mod layout;
+mod overview;
+mod packing;
+mod paths;
+mod phase_rows;
+mod phases;
+mod picking;
+mod process;
+mod process_set;
+mod rows;
+mod search;
+mod slices;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "typescript")]
+mod typescript;
+mod what_if;
+
+#[cfg(feature = "typescript")]
+pub use typescript::typescript;
+
+use crate::analysis::Analysis;
+use crate::diff::Diff;
+use crate::findings::{self, Finding};
+use crate::model::{PhaseId, ProcessId, StrId};
+use crate::phases::PhaseSummary;
+use common::{Item, Lane, Listed, ProcessRef, TimeWindow};
+use layout::Folding;
+use phase_rows::PhaseRows;
+use process_set::ProcessSet;
+use rows::Rows;
+use serde::de::Error as _;
+
+/// A build, and the state of the page that looks at it.
+pub struct View {
+    analysis: Analysis,
+    /// What it is compared with.
+    baseline: Option<Analysis>,
+    findings: Vec<Finding>,
+    phase_rows: PhaseRows,
+    folding: Folding,
+    process_rows: Rows,
+    critical_rows: Rows,
+    observed_rows: Rows,
+    critical: ProcessSet,
+    marked: ProcessSet,
+    matches: search::Matches,
+}
+
+impl View {
+    pub fn new(analysis: Analysis) -> Self {
+        let (phase_rows, folding) = (PhaseRows::new(analysis.build()), Folding::default());
+        Self {
+            baseline: None,
+            findings: findings::find(&analysis),
+            process_rows: layout::lay_out(&analysis, &phase_rows, &folding),
+            critical_rows: paths::row_of(
+                &analysis,
+                analysis.critical_path().iter().map(|it| it.job),
+            ),
+            observed_rows: paths::row_of(&analysis, analysis.observed_path().into_iter()),
+            critical: paths::critical_processes(&analysis),
+            marked: ProcessSet::default(),
+            matches: search::Matches::default(),
+            phase_rows,
+            folding,
+            analysis,
+        }
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        &self.analysis
+    }
+
+    pub fn set_baseline(&mut self, baseline: Analysis) {
+        self.baseline = Some(baseline);
+    }
+
+    fn rows(&self, lane: Lane) -> &Rows {
+        match lane {
+            Lane::Processes => &self.process_rows,
+            Lane::CriticalPath => &self.critical_rows,
+            Lane::ObservedPath => &self.observed_rows,
+        }
+    }
+}
+
+/// Each topic is the method of [`View`] that has its name.
+macro_rules! protocol {
+    ($($topic:ident($question:ty) -> $answer:ty;)*) => {
+        impl View {
+            /// Ids in the question must come from earlier answers, or be below the overview's counts.
+            pub fn ask(&mut self, topic: &str, question: &str) -> serde_json::Result<String> {
+                match topic {
+                    $(stringify!($topic) => {
+                        let question: $question = serde_json::from_str(question)?;
+                        serde_json::to_string::<$answer>(&self.$topic(question))
+                    })*
+                    _ => Err(serde_json::Error::custom(format!("no such topic: {topic}"))),
+                }
+            }
+        }
+
+        #[cfg(feature = "typescript")]
+        #[derive(ts_rs::TS)]
+        #[expect(dead_code, reason = "only its TypeScript declaration is used")]
+        struct Protocol {
+            $($topic: ($question, $answer),)*
+        }
+    };
+}
+
+protocol! {
+    overview(()) -> overview::Overview;
+    evidence(usize) -> Listed<ProcessRef>;
+    slices(slices::Viewport) -> slices::Slices;
+    fold(layout::Fold) -> u32;
+    hit(picking::Spot) -> Option<picking::Hit>;
+    places(Item) -> picking::Places;
+    neighbour(picking::Move) -> Option<Item>;
+    counter(counters::CounterWindow) -> counters::Points;
+    counter_at(counters::CounterTime) -> f64;
+    minimap(u16) -> Vec<(f32, u8)>;
+    instant(f64) -> counters::Instant;
+    search(String) -> search::SearchResults;
+    search_hit(usize) -> Option<search::SearchHit>;
+    mark(search::Mark) -> bool;
+    mark_times(TimeWindow) -> Vec<f64>;
+    process(ProcessId) -> process::ProcessDetails;
+    dependencies(ProcessId) -> dependencies::Dependencies;
+    arrows(ProcessId) -> dependencies::Arrows;
+    process_files(files::FileQuery) -> files::ProcessFiles;
+    file(StrId) -> files::FileDetails;
+    path(Lane) -> Vec<paths::PathStep>;
+    area(area::AreaQuery) -> area::Area;
+    phase(PhaseId) -> phases::PhaseDetails;
+    process_phases(ProcessId) -> phases::ProcessPhases;
+    build_phases(()) -> Option<PhaseSummary>;
+    what_if(what_if::WhatIf) -> what_if::Forecast;
+    scaling(Option<what_if::FasterJob>) -> Vec<(u32, f64)>;
+    comparison(bool) -> Option<Diff>;
+}

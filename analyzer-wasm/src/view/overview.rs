@@ -1,0 +1,155 @@
+//! What the page shows first: the build as a whole, and the evidence for its findings.
+
+use super::View;
+use super::colours;
+use super::common::{Listed, ProcessRef};
+use super::counters::CounterInfo;
+use super::paths::PathStep;
+use crate::analysis::Category;
+use crate::findings::Finding;
+use crate::model::{ProcessId, Warning, seconds};
+use crate::warnings;
+use std::cmp::Reverse;
+
+const BIGGEST_STEPS: usize = 5;
+
+answer! {
+    pub struct Overview {
+        pub command: Option<String>,
+        pub cwd: Option<String>,
+        /// The format, and what is known of the machine.
+        pub origin: String,
+        pub real_processes: bool,
+        pub complete: bool,
+        /// If the build failed, the process that most likely caused it.
+        pub first_failure: Option<ProcessId>,
+        pub wall_s: f64,
+        pub cpu_s: Option<f64>,
+        pub cores: Option<u32>,
+        pub cores_used: Option<f64>,
+        /// The most jobs that its driver allowed at once.
+        pub slots: Option<u32>,
+        pub peak_memory_bytes: Option<u64>,
+        pub critical_path_s: f64,
+        /// As a fraction of the wall time.
+        pub critical_share: Option<f64>,
+        pub biggest_steps: Vec<PathStep>,
+        pub findings: Vec<Finding>,
+        pub warnings: Vec<Warning>,
+        pub counts: Counts,
+        pub rows: u32,
+        /// The names of the palette's colours, by number.
+        pub colours: Vec<String>,
+        pub legend: Vec<LegendEntry>,
+        pub counters: Vec<CounterInfo>,
+    }
+
+    pub struct Counts {
+        pub processes: usize,
+        pub jobs: usize,
+        pub failed: usize,
+        pub critical_steps: usize,
+        pub file_events: usize,
+        pub phases: usize,
+        pub strings: usize,
+    }
+
+    pub struct LegendEntry {
+        pub name: String,
+        pub colour: u8,
+        pub count: usize,
+    }
+}
+
+impl View {
+    pub(super) fn overview(&self, (): ()) -> Overview {
+        let (analysis, build) = (&self.analysis, self.analysis.build());
+        let (meta, cpu) = (&build.meta, analysis.cpu());
+        let of_wall = |time| (analysis.wall() > 0).then(|| time as f64 / analysis.wall() as f64);
+        let mut steps: Vec<_> = analysis.critical_path().iter().collect();
+        steps.sort_by_key(|step| Reverse(step.duration));
+        steps.truncate(BIGGEST_STEPS);
+        let version = meta.recorder_version.as_ref().map(|version| format!("recorder {version}"));
+        let origin = [Some(meta.format.to_owned()), version, meta.architecture.clone()];
+        Overview {
+            command: (!meta.command.is_empty()).then(|| self.command_line(&meta.command)),
+            cwd: self.known_text(meta.cwd),
+            origin: Vec::from_iter(origin.into_iter().flatten()).join(" · "),
+            real_processes: meta.real_processes,
+            complete: meta.complete,
+            first_failure: self.first_failure(),
+            wall_s: seconds(analysis.wall()),
+            cpu_s: cpu.map(seconds),
+            cores: meta.cores,
+            cores_used: cpu.and_then(of_wall),
+            slots: analysis.recorded_slots(),
+            peak_memory_bytes: analysis.peak_memory(),
+            critical_path_s: seconds(analysis.critical_duration()),
+            critical_share: of_wall(analysis.critical_duration()),
+            biggest_steps: steps.into_iter().map(|step| self.critical_step(step)).collect(),
+            findings: self.findings.clone(),
+            warnings: warnings::collect(analysis),
+            counts: self.counts(),
+            rows: self.process_rows.count(),
+            colours: colours::names(),
+            legend: self.legend(),
+            counters: self.counters(),
+        }
+    }
+
+    fn counts(&self) -> Counts {
+        let build = self.analysis.build();
+        Counts {
+            processes: build.processes.count(),
+            jobs: self.analysis.jobs().iter().filter(|job| !job.is_driver()).count(),
+            failed: build.processes.ids().filter(|&process| self.has_failed(process)).count(),
+            critical_steps: self.analysis.critical_path().len(),
+            file_events: build.files.count(),
+            phases: build.phases.len(),
+            strings: build.strings.count(),
+        }
+    }
+
+    fn legend(&self) -> Vec<LegendEntry> {
+        let entry = |category: Category| {
+            let processes = self.analysis.build().processes.ids();
+            LegendEntry {
+                name: category.name().replace('_', " "),
+                colour: colours::of_category(category),
+                count: processes.filter(|&it| self.analysis.category(it) == category).count(),
+            }
+        };
+        Category::ALL.into_iter().map(entry).filter(|entry| entry.count > 0).collect()
+    }
+
+    /// Follows failures down from the root. Of several the last counts, since the earlier ones
+    /// may be probes, but not one that was killed because another had failed.
+    fn first_failure(&self) -> Option<ProcessId> {
+        let last_failed = |processes: &[ProcessId]| {
+            let failed = processes.iter().copied().filter(|&process| self.has_failed(process));
+            failed.max_by_key(|&it| {
+                (self.analysis.ending(it).0.is_some(), self.analysis.lifetime(it).end)
+            })
+        };
+        let top = last_failed(self.analysis.roots());
+        let is_job = |process| self.job_top(process).is_some();
+        std::iter::successors(top, |&it| {
+            last_failed(self.analysis.children(it)).filter(|_| !is_job(it))
+        })
+        .last()
+    }
+
+    pub(super) fn evidence(&self, finding: usize) -> Listed<ProcessRef> {
+        self.process_refs(self.findings.get(finding).map_or(&[], |it| &it.processes), usize::MAX)
+    }
+
+    /// Its processes, each with all that it ran.
+    pub(super) fn finding_marks(&self, finding: usize) -> Vec<ProcessId> {
+        let named = self.findings.get(finding).into_iter().flat_map(|finding| &finding.processes);
+        let marks = named.flat_map(|process| match self.job_top(*process) {
+            Some(_) => self.analysis.subtree(*process),
+            None => std::slice::from_ref(process),
+        });
+        marks.copied().collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Finds processes by label or command line, and files by path. Every word must occur, in any case.
+
+use super::View;
+use super::common::{FileRef, Listed, ProcessRef, TimeWindow};
+use super::process_set::ProcessSet;
+use crate::model::{Column, Id, ProcessId, StrId, Strings, seconds};
+use memchr::memmem::Finder;
+use std::cmp::Reverse;
+
+const SUGGESTIONS: usize = 6;
+
+question! {
+    /// Which processes keep their full colour.
+    #[serde(tag = "by", rename_all = "snake_case")]
+    pub enum Mark {
+        Nothing,
+        Search,
+        Finding { index: usize },
+    }
+}
+
+answer! {
+    pub struct SearchResults {
+        pub total: usize,
+        /// The longest of those whose labels match come first.
+        pub processes: Listed<ProcessRef>,
+        pub files: Listed<FileRef>,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum SearchHit {
+        Process { id: ProcessId },
+        File { id: StrId },
+    }
+}
+
+#[derive(Default)]
+pub struct Matches {
+    processes: Vec<ProcessId>,
+    files: Vec<StrId>,
+}
+
+/// Tests each interned string once, however many command lines have it.
+struct Word<'a> {
+    finder: Finder<'a>,
+    known: Column<StrId, Option<bool>>,
+    lowered: Vec<u8>,
+}
+
+impl Word<'_> {
+    fn is_in(&mut self, text: &[u8]) -> bool {
+        self.lowered.clear();
+        if text.is_ascii() {
+            self.lowered.extend(text.iter().map(u8::to_ascii_lowercase));
+        } else {
+            self.lowered.extend(String::from_utf8_lossy(text).to_lowercase().bytes());
+        }
+        self.finder.find(&self.lowered).is_some()
+    }
+
+    fn is_in_string(&mut self, strings: &Strings, id: StrId) -> bool {
+        let found = self.known[id].unwrap_or_else(|| self.is_in(strings.bytes(id)));
+        self.known[id] = Some(found);
+        found
+    }
+}
+
+impl View {
+    pub(super) fn search(&mut self, query: String) -> SearchResults {
+        let (analysis, build) = (&self.analysis, self.analysis.build());
+        let strings = &build.strings;
+        // With each, whether its label alone has matched so far.
+        let mut processes: Vec<_> = build.processes.ids().map(|process| (process, true)).collect();
+        let mut files = self.file_paths();
+        for word in query.to_lowercase().split_whitespace() {
+            let known = Column::filled(None, strings.count());
+            let mut word = Word { finder: Finder::new(word), known, lowered: Vec::new() };
+            processes.retain_mut(|(process, by_label)| {
+                let is_in_label = word.is_in(analysis.label(*process).as_bytes());
+                *by_label &= is_in_label;
+                let mut texts = build.processes.execs[*process].iter().flat_map(|exec| {
+                    exec.argv.iter().chain(exec.response_files.iter().map(|(_, content)| content))
+                });
+                is_in_label || texts.any(|&text| word.is_in_string(strings, text))
+            });
+            files.retain(|&path| word.is_in_string(strings, path));
+        }
+        processes.sort_by_key(|&(it, by_label)| (!by_label, Reverse(build.processes.duration(it))));
+        let longest: Vec<_> = processes.iter().map(|&(process, _)| process).collect();
+        processes.sort_by_key(|&(it, by_label)| (!by_label, build.processes.start[it], it));
+        files.sort_by_cached_key(|&path| analysis.short_path(path).len());
+        let results = SearchResults {
+            total: processes.len() + files.len(),
+            processes: self.process_refs(&longest, SUGGESTIONS),
+            files: Listed::of(&files, SUGGESTIONS, |path| self.file_ref(path)),
+        };
+        self.matches =
+            Matches { processes: processes.into_iter().map(|(it, _)| it).collect(), files };
+        results
+    }
+
+    fn file_paths(&self) -> Vec<StrId> {
+        let build = self.analysis.build();
+        let mut is_path = Column::filled(false, build.strings.count());
+        for &path in build.files.path.iter().chain(build.files.to.iter()) {
+            is_path[path] = path != StrId::EMPTY;
+        }
+        (0..is_path.len()).map(StrId::from_index).filter(|&id| is_path[id]).collect()
+    }
+
+    pub(super) fn search_hit(&self, index: usize) -> Option<SearchHit> {
+        let Matches { processes, files } = &self.matches;
+        let process = processes.get(index).map(|&id| SearchHit::Process { id });
+        process.or_else(|| files.get(index - processes.len()).map(|&id| SearchHit::File { id }))
+    }
+
+    /// Returns whether any process is marked.
+    pub(super) fn mark(&mut self, mark: Mark) -> bool {
+        let members = match mark {
+            Mark::Nothing => Vec::new(),
+            Mark::Search => self.matches.processes.clone(),
+            Mark::Finding { index } => self.finding_marks(index),
+        };
+        self.marked = ProcessSet::new(&self.analysis.build().processes, members);
+        !self.marked.members.is_empty()
+    }
+
+    /// When marked processes start, at most once in every other bucket.
+    pub(super) fn mark_times(&self, window: TimeWindow) -> Vec<f64> {
+        let (span, starts) = (window.span(), &self.analysis.build().processes.start);
+        let mut times: Vec<_> = self.marked.members.iter().map(|&member| starts[member]).collect();
+        times.retain(|time| (span.start..=span.end).contains(time));
+        times.dedup_by_key(|time| *time / window.bucket() / 2);
+        times.into_iter().map(seconds).collect()
+    }
+}

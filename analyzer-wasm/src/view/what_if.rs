@@ -1,0 +1,47 @@
+//! Predictions for the what-if tab.
+
+use super::View;
+use crate::analysis::{Prediction, Scenario, SpeedUp};
+use crate::model::ProcessId;
+
+const CHARTED_CORES: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+
+question! {
+    pub struct FasterJob {
+        /// Any process of the job.
+        pub process: ProcessId,
+        pub factor: f64,
+    }
+
+    /// Whatever is null stays as it was recorded.
+    pub struct WhatIf {
+        pub jobs: Option<u32>,
+        pub cores: Option<u32>,
+        pub faster: Option<FasterJob>,
+    }
+}
+
+answer! {
+    pub struct Forecast {
+        pub prediction: Prediction,
+        /// Against the replay with nothing changed.
+        pub change_s: f64,
+    }
+}
+
+impl View {
+    pub(super) fn what_if(&self, WhatIf { jobs, cores, faster }: WhatIf) -> Forecast {
+        let speed_up =
+            |it: FasterJob| SpeedUp { job: self.analysis.job_of(it.process), factor: it.factor };
+        let speed_ups = faster.map(speed_up).into_iter().collect();
+        let prediction = self.analysis.predict(&Scenario { jobs, cores, speed_ups });
+        Forecast { change_s: prediction.wall_s - prediction.baseline_wall_s, prediction }
+    }
+
+    /// The predicted time for each number of cores, with as many jobs at once.
+    pub(super) fn scaling(&self, faster: Option<FasterJob>) -> Vec<(u32, f64)> {
+        let predict =
+            |cores| self.what_if(WhatIf { jobs: Some(cores), cores: Some(cores), faster });
+        CHARTED_CORES.map(|cores| (cores, predict(cores).prediction.wall_s)).into()
+    }
+}

@@ -1,0 +1,48 @@
+//! Binds the analyzer to the page's worker. No other module knows of the browser.
+
+use crate::analysis::Analysis;
+use crate::view::View;
+use crate::{export, import};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Analyzer(View);
+
+fn analyse(bytes: Vec<u8>) -> Result<Analysis, JsError> {
+    let build = import::load(&bytes)?;
+    // WebAssembly's memory never shrinks, so the analysis should get to reuse this.
+    drop(bytes);
+    Ok(Analysis::new(build))
+}
+
+/// Refuses a file that is too large before it is read into memory.
+#[wasm_bindgen(js_name = checkFileSize)]
+pub fn check_file_size(bytes: f64) -> Result<(), JsError> {
+    Ok(import::check_file_size(bytes as u64)?)
+}
+
+#[wasm_bindgen]
+impl Analyzer {
+    #[wasm_bindgen(constructor)]
+    pub fn new(bytes: Vec<u8>) -> Result<Self, JsError> {
+        Ok(Self(View::new(analyse(bytes)?)))
+    }
+
+    /// Both the question and the answer are JSON.
+    pub fn ask(&mut self, topic: &str, question: &str) -> Result<String, JsError> {
+        Ok(self.0.ask(topic, question)?)
+    }
+
+    #[wasm_bindgen(js_name = loadBaseline)]
+    pub fn load_baseline(&mut self, bytes: Vec<u8>) -> Result<(), JsError> {
+        self.0.set_baseline(analyse(bytes)?);
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = exportPerfetto)]
+    pub fn export_perfetto(&self) -> Result<Vec<u8>, JsError> {
+        let mut bytes = Vec::new();
+        export::write(self.0.analysis(), export::Format::Perfetto, &mut bytes)?;
+        Ok(bytes)
+    }
+}
