@@ -9,6 +9,7 @@ mod sources;
 mod synth;
 mod test;
 mod toolchain;
+mod ui;
 
 use clap::Parser;
 
@@ -31,6 +32,8 @@ enum Task {
     Example,
     /// Write a synthetic recording of a large build
     Synth(synth::Args),
+    /// Build the page into recorder/assets/ui.tar.zst
+    Ui(ui::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -43,5 +46,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist(args) => dist::run(&args).map(drop),
         Task::Example => example::run(),
         Task::Synth(args) => synth::run(&args),
+        Task::Ui(args) => ui::run(&args),
     }
 }

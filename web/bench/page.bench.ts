@@ -1,0 +1,140 @@
+// Measures the page against its targets, and prints a Markdown table.
+
+import {expect, test, type Browser, type Page} from '@playwright/test';
+import {cpSync, mkdtempSync, readdirSync, readFileSync, rmSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import path from 'node:path';
+import {gzipSync} from 'node:zlib';
+import {serve} from '../tests/support/server';
+import {copyPage, perfettoFolder, synthesise} from '../tests/support/tools';
+import {framesDuring, percentile} from './frames';
+
+const RUNS = Number(process.env.RUNS ?? 3);
+const PATIENCE = {timeout: 300_000};
+
+/** Nothing is cached, and no other origin can be reached. */
+async function inNewPage<T>(
+  browser: Browser,
+  origin: string,
+  use: (page: Page) => Promise<T>,
+): Promise<T> {
+  const page = await browser.newPage();
+  await page.route(
+    (url) => url.origin !== origin,
+    (route) => route.abort(),
+  );
+  const result = await use(page);
+  await page.close();
+  return result;
+}
+
+async function seconds(action: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await action();
+  return (performance.now() - start) / 1000;
+}
+
+const ready = (page: Page) =>
+  page.waitForFunction(() => document.body.dataset.state === 'ready', null, PATIENCE);
+
+/** Both are timed from choosing the file until it is drawn, in a page that is already up. */
+async function loadOurs(page: Page, origin: string, file: string): Promise<number> {
+  await page.goto(`${origin}/page/`, {waitUntil: 'networkidle'});
+  return seconds(() =>
+    page
+      .locator('input[type=file]')
+      .setInputFiles(file)
+      .then(() => ready(page)),
+  );
+}
+
+async function loadPerfetto(page: Page, origin: string, file: string): Promise<number> {
+  await page.goto(`${origin}/index.html#!/viewer`, {waitUntil: 'networkidle', ...PATIENCE});
+  return seconds(async () => {
+    await page.locator('input.trace_file').setInputFiles(file);
+    await page.locator('.pf-track').first().waitFor(PATIENCE);
+    await page.evaluate('waitForPerfettoIdle()');
+  });
+}
+
+async function zoomAndPan(page: Page): Promise<void> {
+  await page.mouse.move(560, 450);
+  for (const scroll of [0, 20_000, 40_000]) {
+    await page.mouse.wheel(0, scroll);
+    for (const [key, ms] of [
+      ['w', 1200],
+      ['d', 1000],
+      ['a', 1000],
+      ['s', 1400],
+    ] as const) {
+      await page.keyboard.press(key, {delay: ms});
+    }
+  }
+}
+
+function spread(values: number[]): string {
+  const [low, median, high] = [Math.min(...values), percentile(values, 0.5), Math.max(...values)];
+  return `${median.toFixed(2)} s (${low.toFixed(2)} to ${high.toFixed(2)})`;
+}
+
+function compressedBytes(folder: string): number {
+  const files = readdirSync(folder, {recursive: true, withFileTypes: true}).filter((entry) =>
+    entry.isFile(),
+  );
+  const own = files.filter(({name}) => !name.endsWith('.buildprof'));
+  return own.reduce(
+    (sum, {parentPath, name}) => sum + gzipSync(readFileSync(path.join(parentPath, name))).length,
+    0,
+  );
+}
+
+test('the page meets its targets', async ({browser}) => {
+  const folder = mkdtempSync(path.join(tmpdir(), 'buildprof-bench-'));
+  const [events, wide, pageFolder] = ['events.buildprof', 'wide.buildprof', 'page'].map((name) =>
+    path.join(folder, name),
+  ) as [string, string, string];
+  synthesise(events, 5000, 500_000, 64);
+  synthesise(wide, 100_000, 500_000, 5000);
+  if (process.env.PAGE_DIST) cpSync(process.env.PAGE_DIST, pageFolder, {recursive: true});
+  else await copyPage(events, pageFolder);
+  const {origin, close} = await serve({'/page/': pageFolder, '/': perfettoFolder()});
+
+  const ours: number[] = [];
+  const theirs: number[] = [];
+  for (let run = 0; run < RUNS; run++) {
+    ours.push(await inNewPage(browser, origin, (page) => loadOurs(page, origin, events)));
+    theirs.push(await inNewPage(browser, origin, (page) => loadPerfetto(page, origin, events)));
+  }
+  const ratio = percentile(theirs, 0.5) / percentile(ours, 0.5);
+  const rows = [
+    ['500,000 file events: ready in this page', spread(ours), ''],
+    ['The same file in Perfetto’s UI', spread(theirs), ''],
+    ['Sooner by', `${ratio.toFixed(1)} times`, 'at least 5'],
+  ];
+  expect.soft(ratio).toBeGreaterThanOrEqual(5);
+
+  await inNewPage(browser, origin, async (page) => {
+    rows.push([
+      '100,000 processes, 5,000 overlapping: ready',
+      `${(await loadOurs(page, origin, wide)).toFixed(2)} s`,
+      '',
+    ]);
+    for (const kind of ['labelled', 'thin']) {
+      const frames = await framesDuring(browser, page, () => zoomAndPan(page));
+      const [wall, cpu] = [frames.map(({wallMs}) => wallMs), frames.map(({cpuMs}) => cpuMs)];
+      const figure = `${percentile(wall, 0.95).toFixed(1)} ms (${percentile(cpu, 0.95).toFixed(1)} ms of CPU; ${frames.length} frames)`;
+      rows.push([`Main-thread work per frame, ${kind} rows, p95`, figure, 'under 16 ms']);
+      expect.soft(percentile(wall, 0.95)).toBeLessThan(16);
+      await page.keyboard.press('v');
+      await page.mouse.wheel(0, -1e6);
+    }
+  });
+
+  const size = compressedBytes(pageFolder);
+  rows.push(['Size of the page, with gzip', `${Math.round(size / 1000)} kB`, 'under 1 MB']);
+  expect.soft(size).toBeLessThan(1e6);
+  close();
+  rmSync(folder, {recursive: true});
+  const table = [['Measure', 'Result', 'Target'], ['---', '---', '---'], ...rows];
+  console.log(`\n${table.map((row) => `| ${row.join(' | ')} |`).join('\n')}`);
+});

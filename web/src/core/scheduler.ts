@@ -1,0 +1,59 @@
+// Two kinds of update: `redraw` renders the DOM and the canvases, `repaint` only the canvases.
+
+import m from 'mithril';
+
+/** Given the milliseconds since the last frame. Returns whether it wants another. */
+type Animation = (elapsed: number) => boolean;
+
+const painters = new Set<() => void>();
+const animations = new Set<Animation>();
+let frame: number | undefined;
+let lastFrameTime = 0;
+let needsRender = false;
+let onFrameEnd: (() => void) | undefined;
+
+function runFrame(time: number): void {
+  const elapsed = Math.min(100, time - lastFrameTime);
+  lastFrameTime = time;
+  for (const animation of animations) {
+    if (!animation(elapsed)) animations.delete(animation);
+  }
+  if (needsRender) {
+    needsRender = false;
+    m.redraw.sync();
+  }
+  frame = undefined;
+  for (const paint of painters) paint();
+  if (animations.size > 0) repaint();
+  onFrameEnd?.();
+}
+
+export function afterEachFrame(listener: () => void): void {
+  onFrameEnd = listener;
+}
+
+export function repaint(): void {
+  frame ??= requestAnimationFrame(runFrame);
+}
+
+export function redraw(): void {
+  needsRender = true;
+  repaint();
+}
+
+export function isFrameDue(): boolean {
+  return frame !== undefined;
+}
+
+export function animate(animation: Animation): void {
+  if (animations.size === 0) lastFrameTime = performance.now() - 16;
+  animations.add(animation);
+  repaint();
+}
+
+/** Returns the function that removes it. */
+export function addPainter(paint: () => void): () => void {
+  painters.add(paint);
+  repaint();
+  return () => painters.delete(paint);
+}

@@ -1,0 +1,27 @@
+import type {Span} from '../base/geometry';
+import type {Item} from '../generated/protocol';
+
+export interface Note {
+  /** A flag has no length. */
+  span: Span;
+  text: string;
+  colour: string;
+  /** The next temporary note replaces it. */
+  isTemporary: boolean;
+}
+
+/** There is one selection at a time. */
+export type Selection =
+  | {kind: 'nothing'}
+  | Item
+  | {kind: 'file'; id: number}
+  | {kind: 'finding'; index: number}
+  | {kind: 'instant'; time: number}
+  | {kind: 'area'; span: Span}
+  | {kind: 'note'; note: Note};
+
+export const NOTHING: Selection = {kind: 'nothing'};
+
+export function itemOf(selection: Selection): Item | undefined {
+  return selection.kind === 'process' || selection.kind === 'phase' ? selection : undefined;
+}

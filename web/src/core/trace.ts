@@ -1,0 +1,136 @@
+import {spanOf, type Span} from '../base/geometry';
+import type {Answer, Engine, Question, Topic} from '../engine/engine';
+import {Latest} from '../engine/latest';
+import type {Fold, Item, Lane, Mark, Overview, Place} from '../generated/protocol';
+import type {Command} from './commands';
+import {Comparison} from './comparison';
+import {Flows} from './flows';
+import {redraw} from './scheduler';
+import {Search} from './search';
+import {itemOf, NOTHING, type Note, type Selection} from './selection';
+import type {Recording} from './storage';
+import {Drawer, SELECTION_TAB, SUMMARY_TAB} from './tabs';
+import {TrackTree, type Track} from './tracks';
+import {Viewport} from './viewport';
+
+/** An open recording, and how it is being looked at. */
+export class Trace {
+  private static opened = 0;
+  /** Tells this one from those opened before. */
+  readonly serial = Trace.opened++;
+  readonly commands: Command[] = [];
+  readonly tracks = new TrackTree();
+  readonly drawer = new Drawer();
+  readonly viewport: Viewport;
+  readonly search = new Search(this);
+  readonly flows = new Flows(this);
+  readonly comparison = new Comparison(this.engine);
+  notes: Note[] = [];
+  selection: Selection = NOTHING;
+  /** The lane in which the selection was made, along which `,` and `.` step. */
+  lane: Lane = 'processes';
+  /** Slices that are not marked, or not on the critical path, may be drawn faint. */
+  hasMarks = false;
+  dimsOffPath = false;
+  /** Goes up whenever the worker's slices change. */
+  layoutVersion = 0;
+  processRows = this.overview.rows;
+  /** What the timeline should scroll to when it next paints. */
+  scrollTarget?: {track: Track; place?: Place};
+  private readonly answers = new Map<string, unknown>();
+
+  constructor(
+    readonly engine: Engine,
+    readonly recording: Recording,
+    readonly overview: Overview,
+    private readonly onViewChange: () => void,
+  ) {
+    this.viewport = new Viewport(overview.wall_s, onViewChange);
+  }
+
+  get title(): string {
+    return this.overview.command ?? this.recording.name;
+  }
+
+  /** For panels: the newest answer on a topic. A newer one redraws the page. */
+  latest<K extends Topic>(topic: K, question: Question<K>, version = 0): Answer<K> | undefined {
+    if (!this.answers.has(topic)) this.answers.set(topic, new Latest(this.engine, topic, redraw));
+    return (this.answers.get(topic) as Latest<K>).get(question, version);
+  }
+
+  /** Where the selected process or phase is drawn. */
+  get selectedPlaces(): Place[] {
+    const item = itemOf(this.selection);
+    const answer = item && this.latest('places', item, this.layoutVersion);
+    return answer && answer.item.id === item.id ? answer.places : [];
+  }
+
+  async selectedSpan(): Promise<Span | undefined> {
+    const {selection} = this;
+    if (selection.kind === 'area') return selection.span;
+    if (selection.kind === 'note') return selection.note.span;
+    if (selection.kind === 'instant') return {start: selection.time, end: selection.time};
+    const item = itemOf(selection);
+    const [place] = item ? (await this.engine.ask('places', item)).places : [];
+    return place && spanOf(place);
+  }
+
+  select(selection: Selection, lane: Lane = 'processes'): void {
+    if (this.selection.kind === 'finding' && selection.kind !== 'finding') {
+      void this.mark(this.search.results ? {by: 'search'} : {by: 'nothing'});
+    }
+    this.selection = selection;
+    this.lane = lane;
+    this.flows.resetFocus();
+    if (selection.kind !== 'nothing') this.drawer.current = SELECTION_TAB;
+    else if (this.drawer.current === SELECTION_TAB) this.drawer.current = SUMMARY_TAB;
+    this.onViewChange();
+    redraw();
+  }
+
+  /** Selects an item and brings it into view, opening whatever hides it. */
+  async goTo(item: Item, lane: Lane = 'processes'): Promise<void> {
+    this.select(item, lane);
+    const place = await this.scrollTo(item, lane);
+    if (place) this.viewport.reveal(spanOf(place));
+  }
+
+  async scrollTo(item: Item, lane: Lane = 'processes'): Promise<Place | undefined> {
+    if (lane === 'processes') await this.fold({action: 'reveal', item});
+    const {places} = await this.engine.ask('places', item);
+    const place = places.find((candidate) => candidate.lane === lane);
+    const track = this.tracks.all.find(({renderer}) => renderer?.lane === lane);
+    if (track && place) this.scrollToTrack(track, place);
+    return place;
+  }
+
+  scrollToTrack(track: Track, place?: Place): void {
+    this.tracks.expandTo(track);
+    this.scrollTarget = {track, place};
+    if (this.drawer.size === 'full') this.drawer.size = 'normal';
+    redraw();
+  }
+
+  /** Selects a finding and shows its evidence: its processes, in view and alone in full colour. */
+  async showFinding(index: number): Promise<void> {
+    this.select({kind: 'finding', index});
+    const finding = this.overview.findings[index];
+    const id = finding?.processes[0];
+    if (!finding || id === undefined) return;
+    await this.mark({by: 'finding', index});
+    await this.scrollTo({kind: 'process', id});
+    this.viewport.fit(spanOf(finding));
+  }
+
+  async fold(fold: Fold): Promise<void> {
+    this.processRows = await this.engine.ask('fold', fold);
+    this.layoutVersion++;
+    redraw();
+  }
+
+  async mark(mark: Mark): Promise<void> {
+    this.hasMarks = await this.engine.ask('mark', mark);
+    this.layoutVersion++;
+    redraw();
+  }
+}

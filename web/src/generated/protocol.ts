@@ -1,0 +1,410 @@
+// Generated from analyzer-wasm/src/view by `cargo xtask ui`. Do not edit.
+
+export const SliceFlag = { FAILED: 1, CRITICAL: 2, MARKED: 4, ON_PATH: 8, HELPER: 16, FOLDABLE: 32, FOLDED: 64 } as const;
+
+export type Access = "read" | "written" | "deleted";
+
+export type Area = { duration_s: number, process_count: number, mean_concurrency: number | null, mean_busy_cores: number | null,
+/**
+ * Each with its slowest process.
+ */
+totals: Array<[Total, ProcessRef]>,
+/**
+ * The longest first, with their durations clipped to the range.
+ */
+jobs: Listed<ProcessRef>, histogram: Array<Bucket>, };
+
+export type AreaQuery = {
+/**
+ * None for the whole build.
+ */
+range: Range | null, grouping: Grouping, };
+
+export type Arrow = {
+/**
+ * The one at the other end.
+ */
+process: ProcessId, from: Place, to: Place, inferred: boolean, };
+
+export type Arrows = { process: ProcessId, job: ProcessId, inputs: Array<Arrow>, outputs: Array<Arrow>, };
+
+export type Bucket = { from_s: number, to_s: number, count: number, };
+
+export type Cost = { name: string, count: number,
+/**
+ * Including others of its kind that it led to. Where it led to itself, the time counts once.
+ */
+total_s: number,
+/**
+ * Without others of its kind.
+ */
+self_s: number,
+/**
+ * Where it cost most at one time.
+ */
+process: ProcessId, };
+
+export type Counter = "concurrency" | "cores" | "memory";
+
+export type CounterInfo = { counter: Counter,
+/**
+ * The value at the top of its track.
+ */
+top: number, };
+
+export type CounterTime = { counter: Counter, time_s: number, };
+
+export type CounterWindow = { counter: Counter, window: TimeWindow, };
+
+export type Counts = { processes: number, jobs: number, failed: number, critical_steps: number, file_events: number, phases: number, strings: number, };
+
+export type Dependencies = { job: ProcessRef, is_driver: boolean, slack_s: number, gain_s: number, waited: Waited, unblocked: Listed<ProcessRef>, inputs: Listed<Dependency>, outputs: Listed<Dependency>, };
+
+export type Dependency = { process: ProcessRef,
+/**
+ * None for an inferred edge.
+ */
+file: FileRef | null, };
+
+export type Diff = { schema: number, before: DiffSide, after: DiffSide, wall_change_s: number,
+/**
+ * Unknown if the first build took no time.
+ */
+wall_change_percent: number | null,
+/**
+ * In each list the largest change comes first.
+ */
+slower: Array<JobChange>, faster: Array<JobChange>, appeared: Array<JobChange>, vanished: Array<JobChange>, unchanged_count: number, critical_path: PathChange, tools: Array<ToolChange>, };
+
+export type DiffSide = { command: Array<string> | null, exit_code: number | null, complete: boolean, wall_s: number, cpu_s: number | null, cores: number | null, peak_memory_bytes: number | null, critical_path_s: number, process_count: number, job_count: number, warnings: Array<Warning>, };
+
+export type Direction = "previous" | "next" | "above" | "below" | "parent";
+
+export type ExecDetails = { command: string, exe: string | null, start_s: number, };
+
+export type FasterJob = {
+/**
+ * Any process of the job.
+ */
+process: ProcessId, factor: number, };
+
+export type FileDetails = { file: FileRef,
+/**
+ * Where its last content came from, newest step first.
+ */
+history: Array<FileStep>, changes: Listed<FileUse>, reads: Listed<FileUse>, };
+
+export type FileQuery = { process: ProcessId, access: Access, };
+
+export type FileRef = { id: StrId, path: string,
+/**
+ * Relative to the build's folder, if it lies within.
+ */
+short: string, };
+
+export type FileStep = { kind: OriginKind, process: ProcessRef, from: FileRef | null, };
+
+export type FileUse = { process: ProcessRef,
+/**
+ * The job that the process is part of, if it is not that job's top.
+ */
+job: ProcessRef | null, op: string, time_s: number, };
+
+export type Finding = { kind: string,
+/**
+ * What happened and what to do about it: `summary`, then `next_step`.
+ */
+message: string, summary: string, evidence: Array<string>, next_step: string,
+/**
+ * The most important come first.
+ */
+processes: Array<ProcessId>,
+/**
+ * The most wall time that a fix would gain. The savings of two findings may overlap.
+ */
+saving_s: number,
+/**
+ * When its processes ran.
+ */
+start_s: number, end_s: number, };
+
+export type FlagKind = "optimisation" | "debug_info" | "full_lto" | "parallel_lto" | "one_codegen_unit" | "codegen_units" | "incremental" | "sanitizer" | "linker" | "jobs";
+
+export type Fold = { "action": "toggle", process: ProcessId, } | { "action": "toggle_threads", process: ProcessId, } | { "action": "reveal", item: Item, } | { "action": "collapse_jobs" } | { "action": "toggle_jobs" } | { "action": "expand_all" };
+
+export type Forecast = { prediction: Prediction,
+/**
+ * Against the replay with nothing changed.
+ */
+change_s: number, };
+
+export type Grouping = "tool" | "directory" | "action";
+
+export type Header = {
+/**
+ * How many headers and compiles include it directly.
+ */
+includer_count: number,
+/**
+ * The costliest of them first.
+ */
+includers: Array<Includer>, name: string, count: number,
+/**
+ * Including others of its kind that it led to. Where it led to itself, the time counts once.
+ */
+total_s: number,
+/**
+ * Without others of its kind.
+ */
+self_s: number,
+/**
+ * Where it cost most at one time.
+ */
+process: ProcessId, };
+
+export type Hit = { item: Item, place: Place, label: string, duration_s: number, notes: Array<string>,
+/**
+ * What its chevron does.
+ */
+fold: Fold | null, };
+
+export type Includer = {
+/**
+ * Another header, or the label of the compile whose source includes it.
+ */
+name: string, count: number, total_s: number, process: ProcessId, };
+
+export type Instant = { running: Listed<ProcessRef>, busy_cores: number | null, memory_bytes: number | null, };
+
+export type Item = { "kind": "process", id: ProcessId, } | { "kind": "phase", id: PhaseId, };
+
+export type JobChange = { label: string, before_process: ProcessId | null, after_process: ProcessId | null, before_s: number | null, after_s: number | null, change_s: number,
+/**
+ * The last of its inputs that the second build made anew, which is often why it ran.
+ */
+rebuilt_input: string | null, };
+
+export type Lane = "processes" | "critical_path" | "observed_path";
+
+export type LegendEntry = { name: string, colour: number, count: number, };
+
+export type Link = { process: ProcessId, label: string,
+/**
+ * `lld`, `mold`, or `rustc` for the LTO that it runs itself.
+ */
+source: string, total_s: number,
+/**
+ * The part of the total in which link-time optimisation ran.
+ */
+lto_s: number, };
+
+export type Listed<T> = { shown: Array<T>, total: number, };
+
+export type Mark = { "by": "nothing" } | { "by": "search" } | { "by": "finding", index: number, };
+
+export type Move = { lane: Lane, from: Item | null, direction: Direction, };
+
+export type NotableFlag = { kind: FlagKind,
+/**
+ * As it was written on the command line.
+ */
+flag: string, meaning: string, };
+
+export type OriginKind = "written" | "edited" | "copied" | "renamed" | "linked" | "symlinked";
+
+export type Overview = { command: string | null, cwd: string | null,
+/**
+ * The format, and what is known of the machine.
+ */
+origin: string, real_processes: boolean, complete: boolean,
+/**
+ * If the build failed, the process that most likely caused it.
+ */
+first_failure: ProcessId | null, wall_s: number, cpu_s: number | null, cores: number | null, cores_used: number | null,
+/**
+ * The most jobs that its driver allowed at once.
+ */
+slots: number | null, peak_memory_bytes: number | null, critical_path_s: number,
+/**
+ * As a fraction of the wall time.
+ */
+critical_share: number | null, biggest_steps: Array<PathStep>, findings: Array<Finding>, warnings: Array<Warning>, counts: Counts, rows: number,
+/**
+ * The names of the palette's colours, by number.
+ */
+colours: Array<string>, legend: Array<LegendEntry>, counters: Array<CounterInfo>, };
+
+export type PathChange = { change_s: number,
+/**
+ * The jobs that are on the critical path only in the second build, and only in the first.
+ */
+joined: Array<JobChange>, left: Array<JobChange>, };
+
+export type PathStep = { process: ProcessRef,
+/**
+ * The file that it waited for.
+ */
+via: FileRef | null, inferred: boolean,
+/**
+ * On the critical path: its part of the path's length, in seconds and as a fraction.
+ */
+on_path_s: number | null, share: number | null, gain_s: number,
+/**
+ * On the observed path: what held it back, and how long after its inputs it started.
+ */
+waited_for: WaitKind | null, delay_s: number | null, };
+
+export type PhaseDetails = { name: string, detail: string | null, source: string, thread: number | null, start_s: number | null, duration_s: number, process: ProcessRef, };
+
+export type PhaseId = number;
+
+export type PhaseSummary = {
+/**
+ * How many runs of clang and rustc the frontend and backend times cover.
+ */
+compiles: number, frontend_s: number | null, backend_s: number | null, headers: Array<Header>,
+/**
+ * Each template with all its instantiations together, as `std::vector<…>`.
+ */
+templates: Array<Cost>, instantiations: Array<Cost>,
+/**
+ * The time that LLVM took to optimise each function and generate its code.
+ */
+functions: Array<Cost>, passes: Array<Cost>, links: Array<Link>, totals: Array<PhaseTotal>, };
+
+export type PhaseTotal = { source: string, name: string, count: number,
+/**
+ * Including the phases inside it. Where it nests in itself, the time counts once.
+ */
+total_s: number, self_s: number | null, p50_s: number | null, p95_s: number | null,
+/**
+ * Where its longest run was.
+ */
+process: ProcessId, };
+
+export type Place = { lane: Lane, row: number, start_s: number, end_s: number, };
+
+export type Places = { item: Item,
+/**
+ * The one among the processes comes first.
+ */
+places: Array<Place>, };
+
+export type Points = { time_s: Array<number>, value: Array<number>, };
+
+export type Prediction = { jobs: number | null, cores: number | null, wall_s: number,
+/**
+ * What the same replay gives with nothing changed. Compare with this, and with the real time
+ * to see how well the model fits.
+ */
+baseline_wall_s: number, peak_memory_bytes: number | null, assumptions: Array<string>, };
+
+export type ProcessDetails = { process: ProcessRef, pid: number | null, status: string | null, is_critical: boolean,
+/**
+ * With response files expanded.
+ */
+command: string | null,
+/**
+ * The command, after a `cd` to its directory.
+ */
+runnable: string | null, flags: Array<NotableFlag>, cwd: string | null, execs: Array<ExecDetails>, parent: ProcessRef | null, children: Listed<ProcessRef>, self_s: number, usage: UsageDetails, connections: Array<string>,
+/**
+ * None if it has nothing to fold.
+ */
+is_folded: boolean | null, has_phases: boolean, };
+
+export type ProcessFiles = { read: number, written: number, deleted: number,
+/**
+ * Files that the build made come first, and then the project's own.
+ */
+files: Listed<UsedFile>, };
+
+export type ProcessId = number;
+
+export type ProcessPhases = { summary: PhaseSummary | null, thread_count: number, shows_threads: boolean,
+/**
+ * The tool's own table, for one that gives no start times.
+ */
+table: Array<TableRow>, };
+
+export type ProcessRef = { id: ProcessId, label: string, colour: number, failed: boolean, start_s: number, duration_s: number, };
+
+export type Protocol = { overview: [null, Overview], evidence: [number, Listed<ProcessRef>], slices: [Viewport, Slices], fold: [Fold, number], hit: [Spot, Hit | null], places: [Item, Places], neighbour: [Move, Item | null], counter: [CounterWindow, Points], counter_at: [CounterTime, number], minimap: [number, Array<[number, number]>], instant: [number, Instant], search: [string, SearchResults], search_hit: [number, SearchHit | null], mark: [Mark, boolean], mark_times: [TimeWindow, Array<number>], process: [ProcessId, ProcessDetails], dependencies: [ProcessId, Dependencies], arrows: [ProcessId, Arrows], process_files: [FileQuery, ProcessFiles], file: [StrId, FileDetails], path: [Lane, Array<PathStep>], area: [AreaQuery, Area], phase: [PhaseId, PhaseDetails], process_phases: [ProcessId, ProcessPhases], build_phases: [null, PhaseSummary | null], what_if: [WhatIf, Forecast], scaling: [FasterJob | null, Array<[number, number]>], comparison: [boolean, Diff | null], };
+
+export type Range = { start_s: number, end_s: number, };
+
+export type SearchHit = { "kind": "process", id: ProcessId, } | { "kind": "file", id: StrId, };
+
+export type SearchResults = { total: number,
+/**
+ * The longest of those whose labels match come first.
+ */
+processes: Listed<ProcessRef>, files: Listed<FileRef>, };
+
+export type Slices = { row: Array<number>, start_s: Array<number>, end_s: Array<number>, colour: Array<number>, flags: Array<number>,
+/**
+ * The index of each slice that is wide enough for a label, and the label.
+ */
+labels: Array<[number, string]>,
+/**
+ * The index of each slice with rows beneath it, and how many rows it takes in all.
+ */
+subtrees: Array<[number, number]>, };
+
+export type Spot = { lane: Lane, row: number, time_s: number, tolerance_s: number, };
+
+export type StrId = number;
+
+export type TableRow = { name: string, depth: number, duration_s: number, };
+
+export type TimeWindow = { start_s: number, end_s: number, bucket_s: number, };
+
+export type ToolChange = { name: string, before_count: number, after_count: number, before_s: number, after_s: number, change_s: number, };
+
+export type Total = { name: string, count: number,
+/**
+ * Their durations, leaving out each that ran within another of the same group.
+ */
+total_s: number,
+/**
+ * The time that they ran with no child.
+ */
+self_s: number,
+/**
+ * Self time, with each moment divided among all then running. It sums to the wall time.
+ */
+weighted_s: number, cpu_s: number | null, p50_s: number, p95_s: number, max_s: number,
+/**
+ * That of the largest one.
+ */
+max_rss_bytes: number | null,
+/**
+ * The longest one.
+ */
+slowest: ProcessId, };
+
+export type UsageDetails = { cpu_s: number | null, user_s: number | null, system_s: number | null, subtree_cpu_s: number | null, max_rss_bytes: number | null, subtree_max_rss_bytes: number | null, read_bytes: number | null, written_bytes: number | null, voluntary_switches: number | null, involuntary_switches: number | null, };
+
+export type UsedFile = { file: FileRef,
+/**
+ * The consumers of a written file; otherwise its producer.
+ */
+related: Listed<ProcessRef>, };
+
+export type Viewport = { lane: Lane, window: TimeWindow, first_row: number, end_row: number, labels: boolean, };
+
+export type WaitKind = "dependency" | "slot" | "driver";
+
+export type Waited = { kind: WaitKind,
+/**
+ * The job that made its last input, or freed its slot.
+ */
+after: ProcessRef | null, file: FileRef | null,
+/**
+ * How long after its inputs were ready it started.
+ */
+delay_s: number, };
+
+export type Warning = { kind: string, message: string, };
+
+export type WhatIf = { jobs: number | null, cores: number | null, faster: FasterJob | null, };

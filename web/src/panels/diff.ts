@@ -1,0 +1,98 @@
+import m from 'mithril';
+import * as format from '../base/format';
+import type {App} from '../core/app';
+import type {Trace} from '../core/trace';
+import type {Diff, JobChange, ToolChange} from '../generated/protocol';
+import {choice} from '../widgets/controls';
+import {figures} from '../widgets/layout';
+import {link} from '../widgets/links';
+import {column, table, type Column} from '../widgets/table';
+
+let chosenList: string | undefined;
+
+function change(seconds: number, suffix = ''): m.Children {
+  return m(
+    'span',
+    {class: seconds > 0 ? 'worse' : seconds < 0 ? 'better' : ''},
+    format.change(seconds) + suffix,
+  );
+}
+
+function times<Row extends JobChange | ToolChange>(): Column<Row>[] {
+  return [
+    column.seconds('Before', (row) => row.before_s),
+    column.seconds('After', (row) => row.after_s),
+    column.change('Change', (row) => row.change_s, {
+      hasBars: true,
+      show: (row) => change(row.change_s),
+    }),
+  ];
+}
+
+function jobColumns(trace: Trace): Column<JobChange>[] {
+  // Only a job of the open recording has a place on the timeline.
+  const name = (job: JobChange) => {
+    const id = trace.comparison.isSwapped ? job.before_process : job.after_process;
+    return id === null
+      ? job.label
+      : link(m('span', job.label), () => trace.goTo({kind: 'process', id}));
+  };
+  return [
+    column.text('Job', (job) => job.label, name),
+    column.text('Rebuilt input', (job) => job.rebuilt_input),
+    ...times<JobChange>(),
+  ];
+}
+
+function headline({
+  before,
+  after,
+  wall_change_s,
+  wall_change_percent,
+  critical_path,
+}: Diff): m.Children {
+  const share =
+    wall_change_percent === null ? '' : ` (${format.percent(Math.abs(wall_change_percent) / 100)})`;
+  const both = (key: 'wall_s' | 'critical_path_s' | 'cpu_s') =>
+    `${format.duration(before[key])} → ${format.duration(after[key])}`;
+  return figures([
+    ['Wall time', both('wall_s'), change(wall_change_s, share)],
+    ['Critical path', both('critical_path_s'), change(critical_path.change_s)],
+    ['CPU time', both('cpu_s')],
+    ['Jobs', `${format.count(before.job_count)} → ${format.count(after.job_count)}`],
+  ]);
+}
+
+export function diffPanel(app: App, trace: Trace, diff: Diff): m.Children {
+  const lists: [string, JobChange[]][] = [
+    ['slower', diff.slower],
+    ['faster', diff.faster],
+    ['appeared', diff.appeared],
+    ['vanished', diff.vanished],
+    ['joined the path', diff.critical_path.joined],
+    ['left the path', diff.critical_path.left],
+  ];
+  const shown = chosenList ?? lists.find(([, jobs]) => jobs.length > 0)?.[0] ?? 'tools';
+  const options = lists.map(([name, jobs]): [string, string] => [
+    name,
+    `${format.count(jobs.length)} ${name}`,
+  ]);
+  const toolbar = [
+    choice('Changes', [...options, ['tools', 'By tool']], shown, (chosen) => (chosenList = chosen)),
+    m('span.muted', `${format.count(diff.unchanged_count)} unchanged`),
+  ];
+  const jobs = lists.find(([name]) => name === shown)?.[1];
+  const common = {app, title: 'Changes', toolbar};
+  const toolColumns: Column<ToolChange>[] = [
+    column.text('Tool', (tool) => tool.name),
+    column.count('Runs before', (tool) => tool.before_count),
+    column.count('Runs after', (tool) => tool.after_count),
+    ...times<ToolChange>(),
+  ];
+  return [
+    headline(diff),
+    jobs
+      ? table({...common, rows: jobs, columns: jobColumns(trace)})
+      : table({...common, rows: diff.tools, columns: toolColumns}),
+  ];
+}

@@ -1,0 +1,128 @@
+import {mdiContentCopy, mdiRayStartArrow, mdiSpeedometer} from '@mdi/js';
+import m from 'mithril';
+import * as format from '../base/format';
+import type {App} from '../core/app';
+import type {Trace} from '../core/trace';
+import type {Dependencies, Dependency, Listed, ProcessDetails} from '../generated/protocol';
+import {button, choice, swatch} from '../widgets/controls';
+import {card, columns, heading, remainder} from '../widgets/layout';
+import {fileLink, processLink} from '../widgets/links';
+import {column, table} from '../widgets/table';
+import {processFacts} from './process_facts';
+import {processFiles} from './process_files';
+import {processPhases} from './phase';
+import {processTable} from './process_table';
+
+type Section = 'details' | 'files' | 'dependencies' | 'children' | 'phases';
+
+/** Kept from one process to the next, so that they can be compared. */
+let chosenSection: Section = 'details';
+
+function dependencyTables(app: App, trace: Trace, {inputs, outputs}: Dependencies): m.Children {
+  const list = (title: string, edges: Listed<Dependency>, empty: string) => [
+    table<Dependency>({
+      app,
+      title,
+      empty,
+      rows: edges.shown,
+      columns: [
+        column.text(
+          'Job',
+          ({process}) => process.label,
+          ({process}) => processLink(trace, process),
+        ),
+        column.text(
+          'Through',
+          ({file}) => file?.path ?? 'inferred',
+          ({file}) => (file ? fileLink(trace, file) : m('span.muted', 'inferred from timing')),
+        ),
+      ],
+    }),
+    remainder(edges),
+  ];
+  return columns(
+    list('Depends on', inputs, 'It read nothing that another job made.'),
+    list('Needed by', outputs, 'No other job read what it made.'),
+  );
+}
+
+function details(trace: Trace, process: ProcessDetails, dependencies: Dependencies): m.Children {
+  const {command, flags, execs} = process;
+  return [
+    command !== null && m('pre.command-line', {'aria-label': 'Command', tabindex: 0}, command),
+    flags.length > 0 &&
+      m(
+        'ul.chips',
+        {'aria-label': 'Notable flags'},
+        flags.map(({flag, meaning}) => m('li.chip', m('b', flag), ` ${meaning}`)),
+      ),
+    processFacts(trace, process, dependencies),
+    execs.length > 1 &&
+      card(
+        'Exec chain',
+        execs.map((exec) => [
+          m('p.muted', `${exec.exe ?? 'Unknown program'}, from ${format.timestamp(exec.start_s)}`),
+          m('pre.command-line', exec.command),
+        ]),
+      ),
+  ];
+}
+
+function sectionsOf(
+  trace: Trace,
+  process: ProcessDetails,
+  {inputs, outputs}: Dependencies,
+): [Section, string][] {
+  const sections: [Section, string, boolean][] = [
+    ['details', 'Details', true],
+    ['files', 'Files', trace.overview.counts.file_events > 0],
+    ['dependencies', 'Dependencies', inputs.total + outputs.total > 0],
+    ['children', 'Children', process.children.total > 0],
+    ['phases', 'Phases', process.has_phases],
+  ];
+  return sections.filter(([, , applies]) => applies).map(([section, title]) => [section, title]);
+}
+
+export function processPanel(app: App, trace: Trace, id: number): m.Children {
+  const process = trace.latest('process', id, trace.layoutVersion);
+  const dependencies = trace.latest('dependencies', id);
+  if (!process || !dependencies) return null;
+  const {
+    process: {label, colour, failed},
+    runnable,
+    children,
+  } = process;
+  const sections = sectionsOf(trace, process, dependencies);
+  const section = sections.some(([each]) => each === chosenSection) ? chosenSection : 'details';
+  const content: Record<Section, () => m.Children> = {
+    details: () => details(trace, process, dependencies),
+    files: () => processFiles(app, trace, id),
+    dependencies: () => dependencyTables(app, trace, dependencies),
+    children: () => processTable(app, trace, 'Children', children),
+    phases: () => processPhases(app, trace, id),
+  };
+  const hasArrows = sections.some(([each]) => each === 'dependencies');
+  return [
+    heading(
+      [
+        swatch(trace.overview.colours[colour] ?? ''),
+        m('span.name', {title: label}, label),
+        failed && m('span.chip.failure', process.status),
+        process.is_critical && m('span.chip.critical', 'critical'),
+      ],
+      sections.length > 1 &&
+        choice('Section', sections, section, (chosen) => (chosenSection = chosen)),
+      runnable !== null &&
+        button('Copy command', () => app.copy(runnable, 'the command'), mdiContentCopy),
+      hasArrows &&
+        button(
+          'Show on timeline',
+          () => trace.flows.toggleAll(),
+          mdiRayStartArrow,
+          trace.flows.showsAll,
+        ),
+      button('What if faster?', () => app.run('what-if.selection'), mdiSpeedometer),
+    ),
+    content[section](),
+  ];
+}

@@ -1,0 +1,35 @@
+import type {Plugin} from '../core/app';
+import {compare} from './compare';
+import {counters} from './counters';
+import {files} from './files';
+import {navigation} from './navigation';
+import {notes} from './notes';
+import {paths} from './paths';
+import {perfetto} from './perfetto';
+import {phases} from './phases';
+import {processes} from './processes';
+import {selection} from './selection';
+import {summary} from './summary';
+import {totals} from './totals';
+import {warnings} from './warnings';
+import {whatIf} from './what_if';
+import {workspace} from './workspace';
+
+/** Tracks, tabs and commands appear in this order. */
+export const PLUGINS: Plugin[] = [
+  files,
+  summary,
+  selection,
+  navigation,
+  paths,
+  counters,
+  processes,
+  notes,
+  totals,
+  phases,
+  whatIf,
+  compare,
+  warnings,
+  perfetto,
+  workspace,
+];

@@ -1,0 +1,46 @@
+import type m from 'mithril';
+import type {App, Plugin} from '../core/app';
+import {SELECTION_TAB} from '../core/tabs';
+import type {Trace} from '../core/trace';
+import {areaPanel} from '../panels/area';
+import {filePanel} from '../panels/file';
+import {findingPanel} from '../panels/finding';
+import {instantPanel} from '../panels/instant';
+import {notePanel} from '../panels/note';
+import {phasePanel} from '../panels/phase';
+import {processPanel} from '../panels/process';
+import {hint} from '../widgets/layout';
+
+function panel(app: App, trace: Trace): m.Children {
+  const {selection} = trace;
+  switch (selection.kind) {
+    case 'nothing':
+      return hint(
+        'Nothing is selected. Click a process for its details, or drag across the timeline for totals.',
+      );
+    case 'process':
+      return processPanel(app, trace, selection.id);
+    case 'phase':
+      return phasePanel(trace, selection.id);
+    case 'file':
+      return filePanel(app, trace, selection.id);
+    case 'finding':
+      return findingPanel(app, trace, selection.index);
+    case 'instant':
+      return instantPanel(app, trace, selection.time);
+    case 'area':
+      return areaPanel(app, trace, selection.span);
+    case 'note':
+      return notePanel(trace, selection.note);
+  }
+}
+
+export const selection: Plugin = {
+  onTraceLoad(trace, app) {
+    trace.drawer.register({
+      id: SELECTION_TAB,
+      title: 'Current selection',
+      view: () => panel(app, trace),
+    });
+  },
+};

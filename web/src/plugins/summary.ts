@@ -1,0 +1,113 @@
+import {mdiCheckCircleOutline, mdiChevronRight} from '@mdi/js';
+import m from 'mithril';
+import * as format from '../base/format';
+import type {Plugin} from '../core/app';
+import {SUMMARY_TAB} from '../core/tabs';
+import type {Trace} from '../core/trace';
+import type {Finding, Overview} from '../generated/protocol';
+import {gain} from '../panels/finding';
+import {icon, prose} from '../widgets/controls';
+import {card, figures} from '../widgets/layout';
+import {link, processLink} from '../widgets/links';
+import {warningNotice} from './warnings';
+
+function headline(overview: Overview): m.Children {
+  const {
+    wall_s,
+    critical_path_s,
+    critical_share,
+    cores,
+    cores_used,
+    cpu_s,
+    peak_memory_bytes,
+    counts,
+  } = overview;
+  type Figure = Parameters<typeof figures>[0][number];
+  const known = (value: number | null, figure: Figure) => (value === null ? [] : [figure]);
+  return figures([
+    ['Wall time', format.duration(wall_s)],
+    [
+      'Critical path',
+      format.duration(critical_path_s),
+      critical_share !== null && format.percent(critical_share),
+    ],
+    ...known(cores_used, [
+      'Cores used',
+      format.decimal(cores_used),
+      cores !== null && `of ${cores}`,
+    ]),
+    ...known(cpu_s, ['CPU time', format.duration(cpu_s)]),
+    ...known(peak_memory_bytes, ['Peak memory', format.bytes(peak_memory_bytes)]),
+    overview.real_processes
+      ? ['Processes', format.count(counts.processes), `in ${format.counted(counts.jobs, 'job')}`]
+      : ['Jobs', format.count(counts.jobs)],
+  ]);
+}
+
+function findingButton(trace: Trace, finding: Finding, index: number): m.Children {
+  return m(
+    'button.finding',
+    {onclick: () => trace.showFinding(index), title: 'Show the evidence'},
+    gain(finding),
+    m(
+      'span.finding-text',
+      m('span', prose(finding.summary)),
+      m('span.muted', prose(finding.next_step)),
+    ),
+    icon(mdiChevronRight),
+  );
+}
+
+function findings(trace: Trace): m.Children {
+  const {findings: all, warnings, complete} = trace.overview;
+  const none = m(
+    '.notice',
+    icon(mdiCheckCircleOutline),
+    m(
+      'p',
+      'Nothing stands out: no fix was found that would gain both a second and 5% of the wall time.',
+    ),
+  );
+  // Without findings, what could not be seen may be the reason.
+  const caveats = warnings.filter(
+    ({kind}) => all.length === 0 || (!complete && kind === 'incomplete'),
+  );
+  return card(
+    'Findings',
+    m(
+      '.findings',
+      caveats.map(warningNotice),
+      all.length === 0 && none,
+      all.map((finding, index) => findingButton(trace, finding, index)),
+    ),
+  );
+}
+
+function biggestSteps(trace: Trace): m.Children {
+  const {biggest_steps, counts} = trace.overview;
+  const rows = biggest_steps.map(({process, on_path_s, share}) =>
+    m(
+      'tr',
+      m('td', processLink(trace, process)),
+      m('td.number.bar', {style: {'--share': format.percent(share)}}, format.duration(on_path_s)),
+    ),
+  );
+  const showAll = link(`All ${format.count(counts.critical_steps)} steps`, () =>
+    trace.drawer.show('paths'),
+  );
+  return card(
+    'Biggest steps of the critical path',
+    m('table', m('tbody', rows)),
+    counts.critical_steps > rows.length && m('p', showAll),
+  );
+}
+
+export const summary: Plugin = {
+  onTraceLoad(trace) {
+    const view = () => [
+      headline(trace.overview),
+      m('.columns.narrow-last', m('.stack', findings(trace)), m('.stack', biggestSteps(trace))),
+    ];
+    trace.drawer.register({id: SUMMARY_TAB, title: 'Summary', view});
+  },
+};

@@ -1,0 +1,59 @@
+import {mdiCompareHorizontal, mdiFolderOpenOutline} from '@mdi/js';
+import m from 'mithril';
+import type {App} from '../core/app';
+import {redraw} from '../core/scheduler';
+import {compareWith} from '../plugins/compare';
+import {icon} from '../widgets/controls';
+
+type Purpose = 'open' | 'compare';
+
+/** A file dropped anywhere opens, except on an element marked `data-drop=compare`. */
+export class DropTarget {
+  private purpose?: Purpose;
+
+  constructor(private readonly app: App) {
+    const purposeOf = ({target}: DragEvent): Purpose =>
+      target instanceof Element && target.closest('[data-drop=compare]') ? 'compare' : 'open';
+    addEventListener('dragover', (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      this.setPurpose(purposeOf(event));
+    });
+    addEventListener('dragleave', ({relatedTarget}) => {
+      if (!relatedTarget) this.setPurpose(undefined);
+    });
+    addEventListener('drop', (event) => {
+      this.setPurpose(undefined);
+      const file = event.dataTransfer?.files[0];
+      if (!file) return;
+      event.preventDefault();
+      if (app.trace && purposeOf(event) === 'compare')
+        void compareWith(app.trace, {name: file.name, content: file});
+      else void app.loader.openFile(file);
+    });
+  }
+
+  view(): m.Children {
+    const zone = (purpose: Purpose, path: string, text: string) =>
+      m(
+        '.drop-zone',
+        {'data-drop': purpose, class: purpose === this.purpose ? 'active' : ''},
+        icon(path),
+        text,
+      );
+    return (
+      this.purpose &&
+      m(
+        '.drop-overlay',
+        zone('open', mdiFolderOpenOutline, 'Drop to open'),
+        this.app.trace &&
+          zone('compare', mdiCompareHorizontal, 'Drop to compare with the open recording'),
+      )
+    );
+  }
+
+  private setPurpose(purpose: Purpose | undefined): void {
+    if (purpose !== this.purpose) redraw();
+    this.purpose = purpose;
+  }
+}

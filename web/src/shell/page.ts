@@ -1,0 +1,133 @@
+import {mdiAlertCircleOutline, mdiAlertOutline, mdiClose, mdiMenu} from '@mdi/js';
+import m from 'mithril';
+import * as format from '../base/format';
+import type {App} from '../core/app';
+import type {Loading} from '../core/loader';
+import {settings} from '../core/settings';
+import {readRoute} from '../core/route';
+import type {Trace} from '../core/trace';
+import {Minimap} from '../timeline/minimap';
+import {Timeline} from '../timeline/timeline';
+import {button, commandButton, icon, iconButton, prose} from '../widgets/controls';
+import {dialog} from './dialogs';
+import {drawer} from './drawer';
+import type {DropTarget} from './drop';
+import {landing} from './landing';
+import {omnibox} from './omnibox';
+import {sidebar} from './sidebar';
+
+function flags(app: App, {overview: {complete, warnings, first_failure}}: Trace): m.Children {
+  const flag = (kind: string, path: string, text: string, command: string) =>
+    m('button.flag', {class: kind, onclick: () => app.run(command)}, icon(path), text);
+  const noun = warnings.every(({kind}) => kind === 'import') ? 'note' : 'warning';
+  const summary = complete ? format.counted(warnings.length, noun) : 'Incomplete recording';
+  return m(
+    '.flags',
+    first_failure !== null &&
+      flag('failure', mdiAlertCircleOutline, 'Build failed', 'select.failure'),
+    warnings.length > 0 && flag('warning', mdiAlertOutline, summary, 'tab.warnings'),
+  );
+}
+
+function problem(app: App): m.Children {
+  if (!app.problem) return null;
+  const {message, advice, retry} = app.problem;
+  return m(
+    '.problem',
+    {role: 'alert'},
+    icon(mdiAlertCircleOutline),
+    m(
+      'div',
+      m('p', m('b', prose(message))),
+      advice.map((line) => m('p', prose(line))),
+    ),
+    retry && button('Try again', retry),
+    iconButton(mdiClose, 'Dismiss', () => (app.problem = undefined)),
+  );
+}
+
+function progress({name, stage, done}: Loading): m.Children {
+  const bar = m('span', {style: {width: done === undefined ? '' : `${Math.min(done, 1) * 100}%`}});
+  return m(
+    '.loading',
+    m(
+      '.loading-box',
+      m('h2', `Opening ${name}`),
+      m(
+        '.progress',
+        {role: 'progressbar', 'aria-label': stage, class: done === undefined ? 'unknown' : ''},
+        bar,
+      ),
+      m('p.muted', stage),
+    ),
+  );
+}
+
+function statusBar({overview, title, dimsOffPath}: Trace): m.Children {
+  return m(
+    'footer.status-bar',
+    m('span.status-command', {title}, overview.cwd && m('span.muted', `${overview.cwd} $ `), title),
+    dimsOffPath && m('span', 'Showing the critical path: C shows all'),
+    m('span.muted', overview.origin),
+  );
+}
+
+function viewer(app: App, trace: Trace): m.Children {
+  return [
+    m(
+      '.viewer',
+      {key: trace.serial, class: `drawer-${trace.drawer.size}`},
+      m(
+        '.overview',
+        m('.build-title', {title: trace.title}, m('code', trace.title)),
+        m(Minimap, {trace}),
+      ),
+      m(Timeline, {app, trace}),
+      drawer(app, trace),
+      statusBar(trace),
+    ),
+  ];
+}
+
+function filePicker(app: App): m.Children {
+  return m('input[type=file]', {
+    hidden: true,
+    oncancel: () => (app.onFilePicked = undefined),
+    onchange: ({target}: Event) => {
+      const input = target as HTMLInputElement;
+      const [file, use] = [input.files?.[0], app.onFilePicked];
+      // Emptied, so that choosing the same file again counts as a change.
+      input.value = '';
+      app.onFilePicked = undefined;
+      if (file && use) use(file);
+      else if (file) void app.loader.openFile(file);
+    },
+  });
+}
+
+export function page(app: App, drop: DropTarget): m.Children {
+  const {
+    trace,
+    loader: {loading},
+  } = app;
+  const isEmbedded = readRoute().mode === 'embedded';
+  return [
+    settings.sidebar && !isEmbedded && sidebar(app),
+    m(
+      'main',
+      m(
+        'header.top-bar',
+        m('div', !isEmbedded && commandButton(app, 'sidebar.toggle', mdiMenu)),
+        omnibox(app),
+        trace && flags(app, trace),
+      ),
+      problem(app),
+      trace ? viewer(app, trace) : !loading && landing(app),
+      loading && progress(loading),
+    ),
+    filePicker(app),
+    dialog(app),
+    drop.view(),
+    m('.toast', {role: 'status'}, app.toast),
+  ];
+}

@@ -1,0 +1,48 @@
+import * as format from '../src/base/format';
+import {expect, report, test} from './support/fixtures';
+
+test('the phase tables are those of the report', async ({viewer}) => {
+  const {frontend_s, headers, totals} = report('cmake').phases;
+  await viewer.open('cmake');
+  await viewer.tab('Compiler phases');
+  await expect(viewer.panel).toContainText(`Frontend ${format.duration(frontend_s)}`);
+  const header = headers.find(({name}) => name.endsWith('words.h'));
+  const cells = viewer.panel
+    .getByRole('row')
+    .filter({hasText: /^\S*words\.h/})
+    .first()
+    .getByRole('cell');
+  await expect(cells.nth(1)).toContainText('count.cpp');
+  await expect(cells.nth(2)).toHaveText('2');
+  await expect(cells.nth(3)).toHaveText(format.duration(header?.total_s ?? null));
+  await viewer.click('All phases');
+  await expect(viewer.panel.locator('td:first-child').first()).toHaveText(totals[0]?.name ?? '');
+});
+
+test('a summary of phases beneath a compile expands into its threads', async ({page, viewer}) => {
+  await viewer.open('cmake', `&process=${report('cmake').phases.headers[0]?.process ?? ''}`);
+  await viewer.press('f');
+  await viewer.settle();
+  await viewer.press('f');
+  await viewer.settle();
+  const {x, y} = await viewer.hover(0.4, 'Frontend');
+  await page.mouse.click(x, y);
+  await expect(viewer.heading).toContainText('a phase of clang');
+  await viewer.press('t');
+  await expect(page.locator('.tooltip-label')).toHaveText(/^clang thread \d+$/);
+  await viewer.click(/^Show \d+ thread/);
+  await expect(page.locator('.tooltip-label')).toHaveText('Frontend');
+});
+
+test('mold’s phases are shown as totals', async ({viewer}) => {
+  const link = report('cmake').phases.links.find(({source}) => source === 'mold');
+  await viewer.open('cmake', `&process=${link?.process ?? ''}`);
+  await viewer.press('f');
+  await viewer.settle();
+  await viewer.press('f');
+  await viewer.click('Phases');
+  await expect(viewer.panel.getByLabel('Totals, without start times')).toContainText(
+    format.duration(link?.total_s ?? null),
+  );
+  await viewer.hover(0.5, 'mold: totals only');
+});

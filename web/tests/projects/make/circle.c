@@ -1,0 +1,1 @@
+int circle(int radius) { return 3 * radius * radius; }

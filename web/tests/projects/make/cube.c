@@ -1,0 +1,1 @@
+int cube(int side) { return side * side * side; }

@@ -1,0 +1,3 @@
+int sides(void);
+
+int main(void) { return sides() - 4; }

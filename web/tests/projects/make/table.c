@@ -1,0 +1,3 @@
+#include "table.h"
+
+int sides(void) { return SIDES; }

@@ -1,0 +1,34 @@
+import {readFileSync} from 'node:fs';
+import {defineConfig, type Plugin} from 'vite';
+
+const SHIPPED_PACKAGES = ['mithril', '@mdi/js', '@fontsource-variable/roboto-condensed'];
+
+/** Adds the licences of what the page ships, and the list of files that it keeps for a reload. */
+const extraFiles: Plugin = {
+  name: 'extra-files',
+  generateBundle(_, bundle) {
+    const assets = Object.keys(bundle).filter((name) => name.startsWith('assets/'));
+    this.emitFile({type: 'asset', fileName: 'assets.json', source: JSON.stringify(assets.sort())});
+    const licences = SHIPPED_PACKAGES.map(
+      (name) => `== ${name} ==\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
+    );
+    this.emitFile({type: 'asset', fileName: 'licenses.txt', source: licences.join('\n\n')});
+  },
+};
+
+export default defineConfig({
+  base: './',
+  logLevel: 'warn',
+  plugins: [extraFiles],
+  build: {
+    assetsInlineLimit: 0,
+    modulePreload: false,
+    rolldownOptions: {
+      input: {index: 'index.html', offline: 'src/offline/worker.ts'},
+      output: {
+        // A service worker controls only the folder that it is in.
+        entryFileNames: ({name}) => (name === 'offline' ? 'offline.js' : 'assets/[name]-[hash].js'),
+      },
+    },
+  },
+});
