@@ -22,7 +22,7 @@ fn desktop() -> Scratch {
 }
 
 fn on_desktop(mut command: Command) -> Command {
-    for name in ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "CI"] {
+    for name in ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"] {
         command.env_remove(name);
     }
     command.env("BROWSER", "sh browser");

@@ -11,10 +11,10 @@ use crate::commands::say;
 use anyhow::{Context, Result, bail};
 use server::{Outcome, Server};
 use site::Site;
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
-use std::{env, fs};
 
 /// The same port each time keeps the page's settings, and lets a port forward be set up once.
 const USUAL_PORT: u16 = 9417;
@@ -44,8 +44,7 @@ pub fn after_recording(path: &Path, args: &Args, quiet: bool) {
     if !path.is_file() {
         return;
     }
-    let interactive = io::stderr().is_terminal() && env::var_os("CI").is_none_or(|ci| ci != "true");
-    if interactive && !args.no_open {
+    if io::stderr().is_terminal() && !args.no_open {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let shown = fs::read(path)
             .with_context(|| format!("cannot read {}", path.display()))
