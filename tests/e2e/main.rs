@@ -6,3 +6,7 @@ mod command_line;
 mod recorder;
 mod release;
 mod serving;
+mod imports;
+mod phases;
+mod redact;
+mod trace_processor;

@@ -29,6 +29,7 @@ pub struct Cost {
 #[derive(Default)]
 pub struct Tally {
     count: usize,
+    last_thread: Option<usize>,
     cover: Cover,
     own: Nanos,
     longest: (Nanos, ProcessId),
@@ -36,7 +37,13 @@ pub struct Tally {
 
 impl Tally {
     pub fn add(&mut self, thread: usize, placed: &Placed<'_>) {
-        self.count += 1;
+        self.count += usize::from(self.last_thread == Some(thread));
+        self.prolong(thread, placed);
+    }
+
+    /// Adds the time to a run that the thread has had, or else as its first.
+    pub fn prolong(&mut self, thread: usize, placed: &Placed<'_>) {
+        self.count += usize::from(self.last_thread.replace(thread) != Some(thread));
         self.cover.add(thread, placed.phase);
         self.own += placed.own;
         self.longest = self.longest.max((placed.phase.duration, placed.phase.process));

@@ -2,6 +2,7 @@
 
 mod costs;
 mod headers;
+mod includes;
 mod mold;
 mod profile;
 mod stages;

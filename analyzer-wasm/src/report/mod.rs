@@ -1,6 +1,7 @@
 //! The account of one build, as `buildprof report --json` gives it. Add fields; never rename one.
 
 mod layout;
+mod phases;
 mod text;
 
 pub use layout::Style;
@@ -11,6 +12,7 @@ use crate::analysis::{
 };
 use crate::findings::{self, Finding};
 use crate::model::{ProcessId, Warning, seconds};
+use crate::phases::PhaseSummary;
 use crate::warnings;
 use serde::Serialize;
 
@@ -40,6 +42,8 @@ pub struct Report {
     pub tools: Vec<Total>,
     pub directories: Vec<Total>,
     pub actions: Vec<Total>,
+    /// What compilers and linkers spent their time on, if the recording has their phases.
+    pub phases: Option<PhaseSummary>,
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
     /// Every job but the drivers. Only `report --json` fills it in.
@@ -131,6 +135,7 @@ impl Report {
             tools: totals(Grouping::Tool),
             directories: totals(Grouping::Directory),
             actions: totals(Grouping::Action),
+            phases: PhaseSummary::of_build(analysis),
             findings: findings::find(analysis),
             warnings: warnings::collect(analysis),
             jobs: None,

@@ -53,6 +53,7 @@ impl Report {
         write_totals(&mut page, "By tool", &self.tools);
         write_totals(&mut page, "By action", &self.actions);
         write_totals(&mut page, "By directory", &self.directories);
+        self.phases.iter().for_each(|phases| super::phases::write(&mut page, phases));
         page.finish()
     }
 

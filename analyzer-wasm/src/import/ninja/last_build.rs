@@ -9,8 +9,10 @@ use super::Row;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 
-/// File times lag by up to a kernel tick, and a busy Ninja is late in noting its own.
-const CLOCK_SLACK_MS: i64 = 50;
+/// File times lag by up to a kernel tick.
+const CLOCK_SLACK_MS: i64 = 15;
+/// How far the rows of one build may disagree about when it began.
+const ORIGIN_SPREAD_MS: i64 = 50;
 /// How soon Ninja starts a command after the one that it waited for.
 const HANDOVER_MS: u32 = 3;
 
@@ -21,14 +23,21 @@ pub fn select<'a>(rows: &[Row<'a>], version: u32) -> Vec<Row<'a>> {
             .to_vec();
     };
     let first_fresh = rows.iter().position(|row| clock.is_fresh(row)).unwrap_or(tail);
+    let (before, appended) = rows.split_at(tail);
     if first_fresh >= tail {
         let start = clock.extend_back(rows, tail, first_fresh);
-        if !clock.shares_a_build(&rows[..start], &rows[first_fresh..]) {
+        let stale = rows[first_fresh..].iter().filter(|row| clock.is_stale(row));
+        if !clock.share_a_build(rows[..start].iter(), stale) {
             return rows[start..].to_vec();
         }
-    } else if !rows[tail..].iter().any(|row| clock.is_fresh(row)) && supersedes(rows, tail) {
-        // The last build wrote no file, or an earlier one left a time in the future.
-        return select(&rows[tail..], version);
+    } else if let rebuilt @ [_, ..] = &superseded(before, appended)[..] {
+        // The clock misleads if the last build wrote no file, or followed too soon to tell.
+        let fresh = before.iter().filter(|row| clock.is_fresh(row));
+        if !appended.iter().any(|row| clock.is_fresh(row))
+            || clock.share_a_build(rebuilt.iter(), fresh)
+        {
+            return select(clock.without_leftovers(rebuilt, appended), version);
+        }
     }
     clock.select_unordered(rows)
 }
@@ -54,10 +63,11 @@ fn last_repeat(rows: &[Row<'_>]) -> Option<usize> {
     last
 }
 
-/// Whether the rows from `tail` on rebuilt an output of those before them.
-fn supersedes(rows: &[Row<'_>], tail: usize) -> bool {
-    let earlier: HashMap<_, _> = rows[..tail].iter().map(|row| (row.output, row.mtime)).collect();
-    rows[tail..].iter().any(|row| earlier.get(row.output).is_some_and(|&mtime| mtime <= row.mtime))
+/// The earlier rows whose outputs the later ones built again.
+fn superseded<'a>(earlier: &[Row<'a>], later: &[Row<'_>]) -> Vec<Row<'a>> {
+    let newest: HashMap<_, _> = later.iter().map(|row| (row.output, row.mtime)).collect();
+    let was_rebuilt = |row: &&Row| newest.get(row.output).is_some_and(|&mtime| mtime >= row.mtime);
+    earlier.iter().filter(was_rebuilt).copied().collect()
 }
 
 struct Clock {
@@ -103,17 +113,33 @@ impl Clock {
         start
     }
 
-    /// Whether a stale row in `later` began its build when a row in `earlier` did.
-    fn shares_a_build(&self, earlier: &[Row<'_>], later: &[Row<'_>]) -> bool {
-        let origin = |row| {
-            origin_ms(row)
-                .map(|(from_end, from_start)| if self.logs_start { from_start } else { from_end })
+    fn likely_origin_ms(&self, row: &Row<'_>) -> Option<i64> {
+        origin_ms(row).map(|(earliest, latest)| if self.logs_start { latest } else { earliest })
+    }
+
+    /// Drops the last rows of the build before, which look appended if they ended early enough.
+    fn without_leftovers<'r, 'a>(&self, rebuilt: &[Row<'_>], rows: &'r [Row<'a>]) -> &'r [Row<'a>] {
+        let outputs: HashSet<_> = rebuilt.iter().map(|row| row.output).collect();
+        let repeat = rows.iter().position(|row| outputs.contains(row.output)).unwrap_or(0);
+        let is_leftover = |row: &Row<'_>| {
+            let gap =
+                |other| Some((self.likely_origin_ms(row)? - self.likely_origin_ms(other)?).abs());
+            let (to_old, to_new) = (gap(rebuilt.last()?)?, gap(&rows[repeat])?);
+            Some(to_old < to_new && to_old <= ORIGIN_SPREAD_MS)
         };
-        let origins: BTreeSet<_> = earlier.iter().filter_map(origin).collect();
-        let mut stale = later.iter().filter(|row| self.is_stale(row)).filter_map(origin);
-        stale.any(|origin| {
-            origins.range(origin - self.slack_ms..=origin + self.slack_ms).next().is_some()
-        })
+        &rows[rows[..repeat].iter().take_while(|row| is_leftover(row) == Some(true)).count()..]
+    }
+
+    /// Whether any two rows, one from each side, agree about when their build began.
+    fn share_a_build<'a>(
+        &self,
+        some: impl Iterator<Item = &'a Row<'a>>,
+        others: impl Iterator<Item = &'a Row<'a>>,
+    ) -> bool {
+        let origins: BTreeSet<_> = some.filter_map(|row| self.likely_origin_ms(row)).collect();
+        let spread = ORIGIN_SPREAD_MS.max(self.slack_ms);
+        let mut others = others.filter_map(|row| self.likely_origin_ms(row));
+        others.any(|origin| origins.range(origin - spread..=origin + spread).next().is_some())
     }
 
     fn select_unordered<'a>(&self, rows: &[Row<'a>]) -> Vec<Row<'a>> {

@@ -1,0 +1,152 @@
+//! Each importer on what the real tool wrote. The expected figures were read from those files.
+
+use super::{exported, facts, gzip, load, outline};
+use buildprof_analyzer::export::Format;
+use buildprof_tests::imports::{duration_ns, row_with, sample, samples};
+use serde_json::{Value, json};
+use std::fs;
+
+fn outline_of(name: &str) -> Vec<String> {
+    outline(&load(fs::read(sample(name).path).unwrap()))
+}
+
+fn critical_path(name: &str) -> Vec<Value> {
+    let report = sample(name).report(&[]);
+    let steps = report["critical_path"]["steps"].as_array().unwrap();
+    steps.iter().map(|step| step["label"].clone()).collect()
+}
+
+#[test]
+fn ninja_logs_give_their_last_build() {
+    assert_eq!(outline_of("ninja-v5.log"), ["version.h 1-54", "lexer.o 54-358", "app 358-462"]);
+    assert_eq!(outline_of("ninja-v6.log"), ["version.h 1-53", "lexer.o 53-356", "app 356-460"]);
+    assert_eq!(outline_of("ninja-v7.log"), ["version.h 0-54", "lexer.o 54-359", "app 359-463"]);
+}
+
+#[test]
+fn ninjatracing_agrees_with_the_log_that_it_was_made_from() {
+    let log = fs::read_to_string(sample("ninja-v5.log").path).unwrap();
+    let first_build: String = log.split_inclusive('\n').take(7).collect();
+    let (mut from_log, mut from_trace) =
+        (outline(&load(first_build)), outline_of("ninjatracing.json"));
+    from_log.sort();
+    from_trace.sort();
+    assert_eq!(from_log, from_trace);
+    assert!(from_log.contains(&"parser.c, parser.h 0-206".to_owned()));
+    assert_eq!(critical_path("ninjatracing.json"), ["parser.c, parser.h", "parser.o", "app"]);
+}
+
+#[test]
+fn dune_jobs_are_named_for_what_they_make() {
+    for (name, link_ns) in [("dune-2.9.json", 101_616_000), ("dune-3.21.json", 100_916_000)] {
+        let processes = sample(name).rows("process");
+        assert_eq!(
+            duration_ns(row_with(&processes, "label", "ocamlopt.opt main.exe")) / 10_000_000,
+            link_ns / 10_000_000
+        );
+    }
+    let processes = sample("dune-3.22.json").rows("process");
+    let probe = row_with(&processes, "label", "ocamlc.opt -config");
+    assert_eq!((duration_ns(probe), &probe["cpu_s"]), (6_726_000, &json!(0.006378)));
+    assert_eq!(probe["argv"], json!(["/usr/bin/ocamlc.opt", "-config"]));
+    let dune = &row_with(&processes, "label", "dune")["id"];
+    assert_eq!(processes.iter().filter(|process| process["parent"] == *dune).count(), 7);
+}
+
+#[test]
+fn bazel_actions_are_jobs_and_their_steps_are_phases() {
+    let profile = sample("bazel.profile.gz");
+    let processes = profile.rows("process");
+    assert_eq!(processes.len(), 5);
+    let right = row_with(&processes, "label", "Executing genrule //:right");
+    assert_eq!(duration_ns(right), 835_198_000);
+    let mut phases = profile.rows("phase");
+    phases.retain(|phase| phase["process"] == right["id"]);
+    assert_eq!(duration_ns(row_with(&phases, "name", "subprocess.run")), 823_292_000);
+    let path = critical_path("bazel.profile.gz");
+    assert!(
+        path.ends_with(&["Executing genrule //:right".into(), "Executing genrule //:both".into()])
+    );
+}
+
+#[test]
+fn go_actions_are_jobs_and_loading_is_the_tools_own_work() {
+    let processes = sample("go.json").rows("process");
+    assert_eq!(duration_ns(row_with(&processes, "label", "link demo")), 187_261_000);
+    let mut loads = sample("go.json").rows("phase");
+    loads.retain(|phase| phase["name"] == "modload.loadImport");
+    assert_eq!(
+        row_with(&loads, "detail", "demo")["process"],
+        row_with(&processes, "label", "go")["id"]
+    );
+}
+
+#[test]
+fn tables_are_totals_without_start_times() {
+    let phases = sample("mold-2.txt").rows("phase");
+    let reading = row_with(&phases, "name", "read_input_files");
+    assert_eq!((&reading["duration_s"], &reading["start_s"]), (&json!(0.011), &Value::Null));
+
+    let report = sample("hotpath.json").report(&[]);
+    let parse = row_with(report["phases"]["totals"].as_array().unwrap(), "name", "demo::parse");
+    let stated = ["count", "total_s", "self_s", "p50_s", "p95_s"].map(|key| parse[key].clone());
+    assert_eq!(json!(stated), json!([10, 0.06233, null, 0.00612, 0.01109]));
+}
+
+#[test]
+fn a_table_or_report_is_found_among_other_output() {
+    for name in ["mold-1.txt", "hotpath.json"] {
+        let saved = fs::read_to_string(sample(name).path).unwrap();
+        let log = format!("[1/1] Linking {{app}}\n{saved}\nDone.\n");
+        assert_eq!(facts(load(log)), facts(load(saved)), "{name}");
+    }
+}
+
+#[test]
+fn every_import_says_what_it_cannot_know_and_invents_nothing() {
+    for (name, _) in samples().into_iter().filter(|(name, _)| !name.ends_with(".buildprof")) {
+        let report = sample(&name).report(&[]);
+        assert_eq!(report["complete"], true, "{name}");
+        assert!(
+            report["warnings"].as_array().unwrap().iter().any(|it| it["kind"] == "import"),
+            "{name}"
+        );
+        assert!(report["exit_code"].is_null() && report["cores"].is_null(), "{name}");
+        assert!(sample(&name).rows("edge").iter().all(|edge| edge["inferred"] == true), "{name}");
+    }
+}
+
+#[test]
+fn how_a_file_was_saved_changes_nothing() {
+    for (name, bytes) in samples() {
+        let mut variants = vec![gzip(&bytes)];
+        if let Ok(text) = str::from_utf8(&bytes) {
+            let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            variants.push(windows.encode_utf16().flat_map(u16::to_le_bytes).collect());
+            variants.extend([
+                windows.into(),
+                format!("\n{text}\n\n").into(),
+                text.trim_end().into(),
+            ]);
+            let json = serde_json::from_str::<Value>(text);
+            variants.extend(json.map(|json| serde_json::to_vec_pretty(&json).unwrap()));
+        }
+        let expected = facts(load(&bytes));
+        for (index, variant) in variants.into_iter().enumerate() {
+            assert!(facts(load(variant)) == expected, "{name}, variant {index}");
+        }
+    }
+}
+
+#[test]
+fn a_perfetto_export_reopens_as_the_same_build() {
+    for (name, bytes) in samples() {
+        let (build, reopened) = (load(&bytes), load(exported(load(&bytes), Format::Perfetto)));
+        assert_eq!(
+            (build.meta.format, &build.warnings),
+            (reopened.meta.format, &reopened.warnings)
+        );
+        assert_eq!(build.calls.len(), reopened.calls.len());
+        assert!(facts(reopened) == facts(build), "{name}");
+    }
+}
