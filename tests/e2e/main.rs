@@ -3,10 +3,10 @@
 mod action;
 mod analysis;
 mod command_line;
-mod recorder;
-mod release;
-mod serving;
 mod imports;
 mod phases;
+mod recorder;
 mod redact;
+mod release;
+mod serving;
 mod trace_processor;

@@ -1,8 +1,8 @@
 //! What the end-to-end tests share: the binary, and a scratch folder to build in.
 
-pub mod serving;
 pub mod imports;
 pub mod perfetto;
+pub mod serving;
 
 use serde_json::Value;
 use std::ffi::OsStr;
