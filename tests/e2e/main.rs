@@ -3,6 +3,7 @@
 mod action;
 mod analysis;
 mod command_line;
+mod conformance;
 mod imports;
 mod phases;
 mod recorder;

@@ -1,7 +1,7 @@
 //! `cargo xtask test`, `lint` and `conformance`: every check that a change must pass.
 
 use crate::setup::{self, Need, Tools};
-use crate::{dist, shell, toolchain};
+use crate::{dist, shell, toolchain, ui};
 use anyhow::Result;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -71,7 +71,7 @@ pub fn lint(tools: &Tools) -> Result<()> {
         let workflows = fs::read_dir(shell::repository().join(".github/workflows"))?;
         shell::run(shell::command(actionlint).args(workflows.flatten().map(|it| it.path())))?;
     }
-    Ok(())
+    ui::check()
 }
 
 /// The recorder's build script compiles it without Cargo, so Cargo's commands pass over it.

@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<()> {
     if args.draft { Ok(()) } else { write_bundle() }
 }
 
-fn check() -> Result<()> {
+pub fn check() -> Result<()> {
     let written = fs::read_to_string(path(STAMP)).unwrap_or_default();
     ensure!(written == stamp()?, "{BUNDLE} does not match its sources: run `cargo xtask ui`");
     Ok(())

@@ -11,18 +11,18 @@ use buildprof_tests::{Scratch, repository, succeed};
 use serde_json::Value;
 
 /// A scratch folder with a copy of one of `tests/fixtures/projects`.
-fn project(name: &str) -> Scratch {
+pub fn project(name: &str) -> Scratch {
     let scratch = Scratch::new();
     let content = repository().join("tests/fixtures/projects").join(name).join(".");
     succeed(scratch.command("cp").arg("-r").arg(content).arg("."));
     scratch
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-fn string(value: &Value) -> &str {
+pub fn string(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
