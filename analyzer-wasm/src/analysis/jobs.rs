@@ -4,7 +4,7 @@ use super::groups::Groups;
 use super::identity::Identities;
 use super::tree::{Span, Tree, lifetime};
 use crate::model::{Build, Column, FileOp, Id, Nanos, ProcessId, Status, define_id};
-use crate::tools::Role;
+use crate::tools::{Category, Role};
 
 /// A driver's own stretch of work counts as a step from this length on.
 const OWN_WORK: Nanos = 500_000_000;
@@ -169,6 +169,10 @@ impl<'a> Input<'a> {
                 Role::Scheduler => true,
                 _ if children.iter().any(|&child| drives[child]) => true,
                 Role::Script | Role::Unknown => self.looks_like_driver(process),
+                Role::Host => {
+                    self.identities.of[process].category == Category::BuildSystem
+                        && self.steps(process).next().is_some()
+                }
                 _ => false,
             };
         }
@@ -194,10 +198,15 @@ impl<'a> Input<'a> {
         self.role(process) != Role::Worker || forked_as_shell
     }
 
-    /// It runs several steps, or two side by side. A shell's pair may be a pipeline.
+    /// It runs several steps, or two side by side. A shell's pair may be a pipeline, and a script
+    /// that strings unknown programs together is more likely one recipe than a build of its own.
     fn looks_like_driver(&self, process: ProcessId) -> bool {
         let processes = &self.build.processes;
-        let steps: Vec<ProcessId> = self.steps(process).collect();
+        let counts = |&step: &ProcessId| {
+            self.role(process) != Role::Script
+                || !matches!(self.identities.of[step].category, Category::Other | Category::Archive)
+        };
+        let steps: Vec<ProcessId> = self.steps(process).filter(counts).collect();
         let overlap = steps.windows(2).any(|two| processes.start[two[1]] < processes.end[two[0]]);
         let several = steps.len() >= 3 && self.build.meta.real_processes;
         several || overlap && self.role(process) == Role::Unknown

@@ -16,6 +16,7 @@ mod jobs;
 mod names;
 mod pools;
 mod processes;
+mod shared_state;
 mod simulation;
 mod totals;
 mod tree;

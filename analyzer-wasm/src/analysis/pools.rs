@@ -104,7 +104,9 @@ impl Pools {
                 pool.peak = pool.peak.max(taken);
             }
             // A limit may also come from the environment or a file, which are not recorded.
-            if pool.peak > pool.capacity {
+            if pool.peak > pool.capacity
+                || pool.peak == 1 && pool.follows_cores && pool.is_held_by_threads()
+            {
                 (pool.capacity, pool.follows_cores) = (pool.peak, false);
             }
             pool.capacity = pool.capacity.max(1);

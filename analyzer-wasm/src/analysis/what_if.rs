@@ -3,7 +3,7 @@
 use super::curves::Curve;
 use super::pools::UNLIMITED;
 use super::simulation::{Machine, Outcome, Work, simulate};
-use super::{Analysis, JobId, Span};
+use super::{Analysis, Category, JobId, Span};
 use crate::model::{Column, Nanos};
 use crate::text::counted;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,9 @@ const LONGEST_DISPATCH: Nanos = 20_000_000;
 
 /// On a shared core, the kernel preempts a process before it has run for this long.
 const LONGEST_SHARED_SLICE: Nanos = 10_000_000;
+
+/// A preempted process gets a core back within this time, even on a very crowded machine.
+const LONGEST_QUEUE: Nanos = 25_000_000;
 
 /// Whatever is left out stays as it was recorded.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -142,8 +145,11 @@ impl Analysis {
         for process in processes.ids() {
             let switches = processes.usage[process].involuntary_switches.unwrap_or(0);
             let slices = processes.cpu(process).unwrap_or(0) / LONGEST_SHARED_SLICE;
-            if slices > 0 && switches >= slices {
-                time[self.job_of(process)] += self.self_time(process);
+            let waits = matches!(self.category(process), Category::Wait | Category::Download);
+            if slices > 0 && switches >= slices && !waits {
+                let most = (slices * LONGEST_SHARED_SLICE)
+                    .saturating_add(switches.saturating_mul(LONGEST_QUEUE));
+                time[self.job_of(process)] += self.self_time(process).min(most);
             }
         }
         time

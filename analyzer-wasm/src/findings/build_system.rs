@@ -12,7 +12,11 @@ const WORKING_FROM: f64 = 0.1;
 
 /// A build system that compiles in its own process, as Gradle does, is not overhead.
 pub(super) fn is_overhead(analysis: &Analysis, process: ProcessId) -> bool {
-    matches!(analysis.identity(process).role, Role::Scheduler | Role::Configure)
+    match analysis.identity(process).role {
+        Role::Scheduler | Role::Configure => true,
+        Role::Unknown => analysis.job(analysis.job_of(process)).is_driver(),
+        _ => false,
+    }
 }
 
 pub(super) fn find(context: &Context) -> Vec<Finding> {

@@ -2,6 +2,7 @@
 
 mod chrome;
 mod hotpath;
+mod lean;
 pub(crate) mod limits;
 mod ninja;
 mod original;
@@ -11,6 +12,7 @@ mod tool_profile;
 pub(crate) mod trace_events;
 mod unpack;
 
+pub use lean::load_lean;
 pub use limits::{MAX_FILE_BYTES, check_file_size};
 
 use crate::model::{Build, Meta, Status, Timing, Warning};

@@ -14,10 +14,19 @@ pub(super) const IMPORTER: Importer<[u8]> =
 const MAX_CAVEATS: usize = 16;
 
 fn read(bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
+    read_where(bytes, build, |_| true)
+}
+
+pub(super) fn read_where(
+    bytes: &[u8],
+    build: &mut Build,
+    mut keep: impl FnMut(&Record) -> bool,
+) -> Result<(), ImportError> {
     build.meta.real_processes = true;
     let (mut commands, mut notice_bytes) = (Commands::default(), 0);
     let ending = proto::read(bytes, |time, record| {
         match &record {
+            _ if !keep(&record) => return Ok(()),
             Record::Exec(exec) => {
                 commands
                     .count(exec.argv.len() + exec.interpreter.len() + exec.response_files.len())?;

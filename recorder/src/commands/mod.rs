@@ -18,8 +18,15 @@ use std::{fmt, fs, io, path::Path};
 
 /// Reads a file of any supported format. The error names the file.
 pub fn load(path: &Path) -> anyhow::Result<Build> {
+    load_with(path, import::load)
+}
+
+fn load_with(
+    path: &Path,
+    parse: fn(&[u8]) -> Result<Build, import::ImportError>,
+) -> anyhow::Result<Build> {
     let bytes = read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    import::load(&bytes).with_context(|| path.display().to_string())
+    parse(&bytes).with_context(|| path.display().to_string())
 }
 
 /// A pipe or device may never end, so this stops just past the largest input.

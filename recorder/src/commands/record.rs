@@ -2,6 +2,7 @@
 
 use super::say;
 use crate::serve;
+use buildprof_analyzer::import;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{ExitCode, ExitStatus};
@@ -89,7 +90,7 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
 }
 
 fn present(options: &Options, status: ExitStatus) {
-    match super::load(&options.output) {
+    match super::load_with(&options.output, import::load_lean) {
         Ok(build) => super::report::print_summary(build, options.quiet),
         Err(error) => return say(format_args!("{error:#}")),
     }

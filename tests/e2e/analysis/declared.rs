@@ -86,7 +86,8 @@ impl Declared {
         for (top, job) in &jobs {
             let Some(step) = step_of(job) else { continue };
             let (start, end) = (number(&job.process["start_s"]), number(&job.process["end_s"]));
-            let metadata = job.outputs.iter().rfind(|(path, _)| path.ends_with(".rmeta"));
+            let is_metadata = |path: &str| path.contains("/deps/lib") && path.ends_with(".rmeta");
+            let metadata = job.outputs.iter().find(|(path, _)| is_metadata(path));
             let time = times.entry(step.clone()).or_default();
             time.whole += end - start;
             time.metadata = metadata.map_or(end, |&(_, time)| time) - start;
