@@ -1,4 +1,4 @@
-//! What the fuzz targets share. `docs/development.md` says how to run them.
+//! What the fuzz targets share. `README.md` says how to run them.
 
 use buildprof_analyzer::analysis::{Analysis, Scenario};
 use buildprof_analyzer::export::{self, Format};

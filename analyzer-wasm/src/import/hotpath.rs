@@ -47,7 +47,7 @@ fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
         profile.add_total(name, 0, limits::check_time(total)?);
         let (p50, p95) = (nanos(&row["p50"]), nanos(&row["p95"]));
         let name = build.strings.intern(name.as_bytes());
-        let count = row["calls"].as_u64();
+        let count = whole(&row["calls"]);
         build.calls.push(Calls { process: ProcessId(0), name, count, p50, p95 });
     }
     let caller = table["caller_name"].as_str().unwrap_or("hotpath");
@@ -75,7 +75,15 @@ fn rows(table: &Value) -> Vec<(&str, &Value)> {
 }
 
 fn nanos(value: &Value) -> Option<Nanos> {
-    let Some(text) = value.as_str().map(str::trim) else { return value.as_u64() };
+    whole(value).or_else(|| with_unit(value.as_str()?.trim()))
+}
+
+fn whole(value: &Value) -> Option<u64> {
+    let number = value.as_f64().or_else(|| value.as_str()?.parse().ok())?;
+    (number >= 0.0).then_some(number as u64)
+}
+
+fn with_unit(text: &str) -> Option<Nanos> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);
     let scale = match unit {
         "ns" => 1.0,

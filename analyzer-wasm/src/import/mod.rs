@@ -124,6 +124,12 @@ fn caveat(build: &mut Build, message: impl Into<String>) {
     build.warnings.push(Warning { kind: "import", message: message.into() });
 }
 
+fn report_unusable(build: &mut Build, events: usize) {
+    if events > 0 {
+        caveat(build, format!("Events without a readable start and end were left out: {events}."));
+    }
+}
+
 fn mark_incomplete(build: &mut Build, cause: &str) {
     build.meta.complete = false;
     let message = format!("The recording is incomplete: {cause}.");

@@ -29,3 +29,20 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'_, str> {
 pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
 }
+
+/// Undoes what a terminal or a web page does to a program's output: colours, no-break spaces,
+/// other line ends and empty lines.
+pub fn as_printed(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\x1b' => _ = characters.find(char::is_ascii_alphabetic),
+            '\r' | '\n' if plain.ends_with('\n') => {}
+            '\r' => plain.push('\n'),
+            '\u{a0}' => plain.push(' '),
+            _ => plain.push(character),
+        }
+    }
+    plain
+}

@@ -1,5 +1,6 @@
 //! What a compiler or linker wrote about one run of itself: one process, with phases.
 
+use super::text::as_printed;
 use super::{ImportError, Importer, caveat, limits, malformed, mark_incomplete};
 use crate::model::{Build, Status};
 use crate::phases::{self, Profile};
@@ -9,7 +10,9 @@ pub(super) const TIME_TRACE: Importer<str> =
 
 pub(super) const MOLD: Importer<str> = Importer {
     format: "mold --perf table",
-    recognises: |text| phases::read_mold_table(text.as_bytes()).is_some(),
+    recognises: |text| {
+        text.contains("Real") && phases::read_mold_table(as_printed(text).as_bytes()).is_some()
+    },
     read: read_mold,
 };
 
@@ -34,6 +37,7 @@ fn read_time_trace(text: &str, build: &mut Build) -> Result<(), ImportError> {
         _ => profile.source.into(),
     };
     add(build, &profile, &label)?;
+    super::report_unusable(build, profile.unusable);
     build.meta.unix_time_ns = profile.origin_unix_ns;
     if profile.cut {
         mark_incomplete(build, "the file was cut short");
@@ -47,6 +51,7 @@ fn read_time_trace(text: &str, build: &mut Build) -> Result<(), ImportError> {
 }
 
 fn read_mold(text: &str, build: &mut Build) -> Result<(), ImportError> {
+    let text = as_printed(text);
     let mut rest = text.as_bytes();
     while let Some((profile, table)) = phases::read_mold_table(rest) {
         if profile.count() > 0 {
@@ -56,6 +61,9 @@ fn read_mold(text: &str, build: &mut Build) -> Result<(), ImportError> {
     }
     if build.phases.is_empty() {
         return Err(malformed("the table of mold --perf has no rows"));
+    }
+    if !rest.trim_ascii().is_empty() && rest.iter().all(|byte| b" .0123456789".contains(byte)) {
+        mark_incomplete(build, "the file was cut short");
     }
     caveat(build, "mold gives totals without start times, and does not say what it linked.");
     if build.processes.count() > 1 {

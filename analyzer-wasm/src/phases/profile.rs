@@ -11,6 +11,8 @@ pub struct Profile {
     pub origin_unix_ns: Option<u64>,
     /// Whether the tool's file stopped short.
     pub(crate) cut: bool,
+    /// How many of its events had no usable time.
+    pub(crate) unusable: usize,
     strings: Strings,
     rows: Vec<Row>,
 }

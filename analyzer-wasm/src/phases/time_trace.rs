@@ -12,6 +12,7 @@ pub fn read_time_trace(bytes: &[u8]) -> Result<Profile, ImportError> {
         if matches!(name, "ExecuteLinker" | "Load input files" | "Parse input files") {
             profile.source = "lld";
         }
+        profile.unusable += usize::from(span.end.is_none() || span.start < 0);
         // The "Total" rows are sums, laid out from time zero on threads that never existed.
         if let (Some(end), 0.., false) = (span.end, span.start, name.starts_with("Total ")) {
             let (start, end) = (span.start as u64, limits::check_time(end as u64)?);
@@ -21,6 +22,7 @@ pub fn read_time_trace(bytes: &[u8]) -> Result<Profile, ImportError> {
         limits::check_phases(profile.count())
     })?;
     profile.origin_unix_ns = outline.beginning_unix_ns;
+    profile.unusable += outline.unusable;
     profile.cut = outline.cut;
     Ok(profile.sorted())
 }

@@ -38,12 +38,11 @@ fn ninjatracing_agrees_with_the_log_that_it_was_made_from() {
 
 #[test]
 fn dune_jobs_are_named_for_what_they_make() {
-    for (name, link_ns) in [("dune-2.9.json", 101_616_000), ("dune-3.21.json", 100_916_000)] {
-        let processes = sample(name).rows("process");
-        assert_eq!(
-            duration_ns(row_with(&processes, "label", "ocamlopt.opt main.exe")) / 10_000_000,
-            link_ns / 10_000_000
-        );
+    for (name, label, nanos) in [
+        ("dune-2.9.json", "ocamlc.opt -config", 12_209_000),
+        ("dune-3.21.json", "ocamlopt.opt main.exe", 100_916_000),
+    ] {
+        assert_eq!(duration_ns(row_with(&sample(name).rows("process"), "label", label)), nanos);
     }
     let processes = sample("dune-3.22.json").rows("process");
     let probe = row_with(&processes, "label", "ocamlc.opt -config");
@@ -100,6 +99,16 @@ fn a_table_or_report_is_found_among_other_output() {
         let log = format!("[1/1] Linking {{app}}\n{saved}\nDone.\n");
         assert_eq!(facts(load(log)), facts(load(saved)), "{name}");
     }
+}
+
+#[test]
+fn a_table_may_be_pasted_from_a_terminal_or_a_web_page() {
+    let table = fs::read_to_string(sample("mold-2.txt").path).unwrap();
+    let coloured = table.replace("Real", "\x1b[1mReal\x1b[0m").replace('\n', "\r");
+    for pasted in [coloured, table.replace(' ', "\u{a0}").replace('\n', "\n\n")] {
+        assert_eq!(facts(load(pasted)), facts(load(&table)));
+    }
+    assert!(!load(&table[..table.rfind('.').unwrap()]).meta.complete);
 }
 
 #[test]

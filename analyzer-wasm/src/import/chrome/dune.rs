@@ -23,16 +23,17 @@ struct Details<'a> {
     process_args: Option<Vec<Scalar<'a>>>,
     prog: Scalar<'a>,
     dir: Scalar<'a>,
-    pid: Option<u32>,
-    exit: Option<i32>,
+    pid: Scalar<'a>,
+    exit: Scalar<'a>,
     target_files: Vec<Scalar<'a>>,
-    rusage: ResourceUsage,
+    rusage: ResourceUsage<'a>,
 }
 
 #[derive(Default, Deserialize)]
-struct ResourceUsage {
-    user_cpu_time: Option<serde_json::Number>,
-    system_cpu_time: Option<serde_json::Number>,
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ResourceUsage<'a> {
+    user_cpu_time: Scalar<'a>,
+    system_cpu_time: Scalar<'a>,
 }
 
 /// Dune 2 gives the bare list of arguments.
@@ -52,16 +53,15 @@ fn job(span: &Span<'_>) -> Job {
         .or(target_files.first().map(Scalar::text))
         .or(arguments.last().map(String::as_str))
         .unwrap_or_default();
-    let nanos = |time: Option<serde_json::Number>| time?.as_u64();
     Job {
         label: format!("{} {}", file_name(program), file_name(subject)).trim_end().to_owned(),
-        pid,
+        pid: pid.unsigned().and_then(|pid| pid.try_into().ok()),
         argv: [program.to_owned()].into_iter().chain(arguments).collect(),
         cwd: dir.to_string(),
-        exit_code: exit,
+        exit_code: exit.unsigned().and_then(|code| code.try_into().ok()),
         usage: Usage {
-            user_ns: nanos(rusage.user_cpu_time),
-            system_ns: nanos(rusage.system_cpu_time),
+            user_ns: rusage.user_cpu_time.unsigned(),
+            system_ns: rusage.system_cpu_time.unsigned(),
             ..Usage::default()
         },
         ..Job::default()

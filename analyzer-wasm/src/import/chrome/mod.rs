@@ -78,9 +78,9 @@ const NINJATRACING: Dialect = Dialect {
     tool: "ninja",
     marks: |span| span.category.text() == "targets",
     role: |span| match span.category.text() {
-        "targets" => Role::job(span.name.text(), Place::Top),
-        _ if span.name.text().starts_with("Total ") => Role::Ignored,
-        _ => Role::phase("clang", span.name.text(), span.detail().text(), span),
+        "" if span.name.text().starts_with("Total ") => Role::Ignored,
+        "" | "Source" => Role::phase("clang", span.name.text(), span.detail().text(), span),
+        _ => Role::job(span.name.text(), Place::Top),
     },
 };
 
@@ -128,13 +128,7 @@ fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
         "A Chrome trace does not say which files each job read and wrote. \
          Dependencies and the critical path are only inferred from timing.",
     );
-    if outline.unusable > 0 {
-        let count = outline.unusable;
-        caveat(
-            build,
-            format!("Events without a readable time or a beginning were left out: {count}."),
-        );
-    }
+    super::report_unusable(build, outline.unusable);
     Ok(())
 }
 

@@ -72,8 +72,12 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn fault(&self, lines_ahead: usize, cause: &str) -> Halt {
-        let line = line_at(self.text, self.text.len() - self.rest.len()) + lines_ahead;
+        let offset = self.text.len() - self.rest.len();
+        let line = line_at(self.text, offset) + lines_ahead;
         let cause: String = cause.chars().take(200).collect();
-        ImportError::Malformed(format!("damaged JSON trace: line {line}: {cause}")).into()
+        ImportError::Malformed(format!(
+            "damaged JSON trace: line {line}, from byte {offset}: {cause}"
+        ))
+        .into()
     }
 }
