@@ -167,8 +167,8 @@ fn dune() {
         ("ocamlc answer.ml", "Answer.cmi", "ocamlopt answer.ml"),
         ("ocamlc answer.ml", "Answer.cmi", "ocamlopt main.ml"),
         ("ocamlc main.ml", "Main.cmi", "ocamlopt main.ml"),
-        ("ocamlopt answer.ml", "", "ocamlopt main.exe"),
-        ("ocamlopt main.ml", "", "ocamlopt main.exe"),
+        ("ocamlopt answer.ml", ".cmx", "ld main.exe"),
+        ("ocamlopt main.ml", ".cmx", "ld main.exe"),
     ];
     assert_build(
         &project("dune"),
