@@ -2,7 +2,9 @@
 
 use super::tree::Tree;
 use crate::model::{Build, Column, Exec, ProcessId, StrId, Strings};
-use crate::tools::{self, Category, Command, Role, Tool, file_name, folder_of, join_path};
+use crate::tools::{
+    self, Category, Command, FileHabit, Role, Tool, file_name, folder_of, join_path,
+};
 use foldhash::HashMap;
 
 const MAX_LABEL_CHARS: usize = 72;
@@ -200,7 +202,9 @@ impl Identities {
         let mut own = self.of[process];
         let children = tree.children[process].iter().map(|&child| self.of[child]);
         let mut steps = children.clone().filter(|child| child.is_step);
-        let (first_step, second_step) = (steps.next(), steps.next());
+        let first_step = steps.next();
+        // A `ranlib` or `strip` only finishes what the first step made.
+        let second_step = steps.find(|step| step.tool.files != FileHabit::Edits);
         own.is_step |= first_step.is_some();
         if build.processes.name[process] != StrId::EMPTY {
             // An imported label stays.

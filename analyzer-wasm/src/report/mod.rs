@@ -106,13 +106,26 @@ pub struct JobRow {
 
 impl Report {
     pub fn new(analysis: &Analysis, scenario: Option<&Scenario>) -> Self {
+        let totals = |grouping| analysis.totals(grouping, Scope::default());
+        let prediction = scenario.map(|scenario| analysis.predict(scenario));
+        Self {
+            observed_path: ObservedPath::new(analysis),
+            tools: totals(Grouping::Tool),
+            directories: totals(Grouping::Directory),
+            actions: totals(Grouping::Action),
+            phases: PhaseSummary::of_build(analysis),
+            predicted_wall_s: prediction.as_ref().map(|prediction| prediction.wall_s),
+            prediction,
+            ..Self::headlines(analysis)
+        }
+    }
+
+    /// Only what [`Self::summary`] shows.
+    pub fn headlines(analysis: &Analysis) -> Self {
         let (build, wall) = (analysis.build(), analysis.wall());
         let meta = &build.meta;
         let (exit_code, signal) = analysis.build_ending();
         let cpu = analysis.cpu();
-
-        let totals = |grouping| analysis.totals(grouping, Scope::default());
-        let prediction = scenario.map(|scenario| analysis.predict(scenario));
 
         Self {
             schema: 1,
@@ -131,16 +144,16 @@ impl Report {
             job_count: analysis.leaves().count() as u32,
             file_event_count: meta.file_events.then_some(build.files.count() as u32),
             critical_path: CriticalPath::new(analysis),
-            observed_path: ObservedPath::new(analysis),
-            tools: totals(Grouping::Tool),
-            directories: totals(Grouping::Directory),
-            actions: totals(Grouping::Action),
-            phases: PhaseSummary::of_build(analysis),
+            observed_path: ObservedPath { steps: Vec::new() },
+            tools: Vec::new(),
+            directories: Vec::new(),
+            actions: Vec::new(),
+            phases: None,
             findings: findings::find(analysis),
             warnings: warnings::collect(analysis),
             jobs: None,
-            predicted_wall_s: prediction.as_ref().map(|prediction| prediction.wall_s),
-            prediction,
+            predicted_wall_s: None,
+            prediction: None,
         }
     }
 

@@ -97,7 +97,10 @@ pub(super) const TOOLS: &[Tool] = &[
     },
     Tool::new(SMALL_UTILITIES, Category::Other, Role::Utility),
     Tool::new(GENERATORS, Category::Generate, Role::Worker).described(last_operand),
-    Tool::new(ARCHIVERS, Category::Archive, Role::Worker).described(last_operand),
+    Tool::new(ARCHIVERS, Category::Archive, Role::Worker).described(|command| {
+        let archive = command.operands().map(file_name).find(|name| name.contains('.'));
+        Description::of(archive.unwrap_or_default())
+    }),
     Tool::new(DOWNLOADERS, Category::Download, Role::Worker).described(|command| {
         let url = command.operands().find(|word| word.contains("://")).unwrap_or_default();
         // A query or a user name may hold a secret, which a label would spread.
