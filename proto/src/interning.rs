@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 /// Past this the writer forgets its strings and starts again, which bounds its memory.
 const MEMORY_BUDGET_BYTES: usize = 16 << 20;
+const MAX_DICTIONARY_BYTES: usize = 256 << 20;
 const BYTES_PER_ENTRY: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -64,10 +65,11 @@ impl Interner {
 #[derive(Default)]
 pub struct Dictionary {
     texts: [Vec<Vec<u8>>; 4],
+    held_bytes: usize,
 }
 
 impl Dictionary {
-    /// Fails unless ids count up from 1, as the writer gives them.
+    /// Fails unless ids count up from 1, as the writer gives them, or past what a writer may hold.
     pub fn learn(&mut self, mut data: InternedData) -> Option<()> {
         for table in Table::ALL {
             let texts = &mut self.texts[table as usize];
@@ -75,10 +77,11 @@ impl Dictionary {
                 if entry.iid? != texts.len() as u64 + 1 || entry.text().len() > MAX_INTERNED_BYTES {
                     return None;
                 }
+                self.held_bytes += entry.text().len() + BYTES_PER_ENTRY;
                 texts.push(entry.text?);
             }
         }
-        Some(())
+        (self.held_bytes <= MAX_DICTIONARY_BYTES).then_some(())
     }
 
     pub fn get(&self, table: Table, id: Option<u64>) -> Option<&[u8]> {

@@ -84,7 +84,8 @@ fn totals_match_a_count_of_every_microsecond() {
 
 #[test]
 fn a_tables_self_times_leave_out_the_rows_beneath() {
-    let table = "User System Real Name\n0 0 1.000  all\n0 0 0.750    do_lto\n0 0 0.700      run_lto_plugin\n";
+    let table = "User System Real Name\n0 0 1.000  all\n\
+                 0 0 0.750    do_lto\n0 0 0.700      run_lto_plugin\n";
     let summary =
         PhaseSummary::of_build(&Analysis::new(import::load(table.as_bytes()).unwrap())).unwrap();
     assert_eq!(
@@ -102,9 +103,13 @@ fn names_the_slow_header_and_lto(clang: &Path) {
     };
     let heavy: String = (3..120).map(function).collect();
     scratch.write("include/slow.h", slow).write("include/wrapper.h", "#include \"slow.h\"\n");
-    scratch.write("a/a.cpp", format!("#include \"wrapper.h\"\nint heavy(int *v, int n) {{\n  int s = 0;\n{heavy}  return s;\n}}\n"));
-    scratch.write("main.cpp", "#include \"slow.h\"\nint heavy(int *, int);\nint main(int n, char **v) { return heavy((int *)v, n); }\n");
-    let script = "(cd a && $0 -O2 -flto -I../include -c a.cpp) && $0 -O2 -flto -Iinclude -c main.cpp \
+    let source = format!("int heavy(int *v, int n) {{\n  int s = 0;\n{heavy}  return s;\n}}\n");
+    scratch.write("a/a.cpp", format!("#include \"wrapper.h\"\n{source}"));
+    let main = "#include \"slow.h\"\nint heavy(int *, int);\n\
+                int main(int n, char **v) { return heavy((int *)v, n); }\n";
+    scratch.write("main.cpp", main);
+    let script = "(cd a && $0 -O2 -flto -I../include -c a.cpp) \
+                  && $0 -O2 -flto -Iinclude -c main.cpp \
                   && $0 -O2 -flto -fuse-ld=lld a/a.o main.o -o app";
     let recording =
         scratch.record(&["--compiler-traces"], &["sh", "-c", script, clang.to_str().unwrap()]);

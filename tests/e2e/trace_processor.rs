@@ -38,7 +38,8 @@ fn slices(category: &str) -> String {
     format!("SELECT name, dur FROM slice WHERE category = '{category}' ORDER BY 1, 2")
 }
 
-const FILES: &str = "SELECT name, EXTRACT_ARG(arg_set_id, 'debug.path') FROM slice WHERE category = 'file' ORDER BY 1, 2";
+const FILES: &str = "SELECT name, EXTRACT_ARG(arg_set_id, 'debug.path') FROM slice
+    WHERE category = 'file' ORDER BY 1, 2";
 
 fn files(recording: &Recording) -> Value {
     let rows = recording.rows("file");
@@ -109,7 +110,8 @@ fn the_perfetto_export_adds_labels_the_critical_path_flows_and_counters() {
     };
     let flows =
         format!("SELECT {}, {} FROM flow ORDER BY 1, 2", process("slice_out"), process("slice_in"));
-    let counters = "SELECT name, max(value) > 0 FROM counter JOIN counter_track t ON t.id = track_id GROUP BY 1";
+    let counters = "SELECT name, max(value) > 0
+        FROM counter JOIN counter_track t ON t.id = track_id GROUP BY 1";
     let statements = [&slices("process_tree"), &slices("critical_path"), &flows, counters, FILES];
     let results = query(&export(&scratch, &recording, "perfetto"), &statements);
 

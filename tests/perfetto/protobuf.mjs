@@ -8,7 +8,7 @@ function varint(value) {
   return value < 128 ? [low] : [low + 128, ...varint((value - low) / 128)];
 }
 
-/** Encodes `{fieldNumber: value}`, where a value is a number, text, bytes or another such object. */
+/** Encodes `{fieldNumber: value}`. A value is a number, text, bytes or another such object. */
 export function encode(message) {
   const parts = Object.entries(message).flatMap(([field, value]) => {
     if (typeof value === 'number') {
@@ -35,7 +35,8 @@ export class Reader {
 
   integer() {
     const length = this.bytes.subarray(this.offset).findIndex((byte) => byte < 128) + 1;
-    const bits = this.take(length).reduceRight((high, byte) => high * 128n + BigInt(byte % 128), 0n);
+    const bytes = this.take(length);
+    const bits = bytes.reduceRight((high, byte) => high * 128n + BigInt(byte % 128), 0n);
     return Number(BigInt.asIntN(64, bits));
   }
 }

@@ -59,8 +59,8 @@ class TraceProcessor {
   #call({method, request, reply, error}, argument) {
     const rpc = {1: this.#sequence++, 2: method, ...(request && {[request]: argument})};
     const responses = select([this.send(encode({1: rpc}))], 1);
-    const failure = [...select(responses, FATAL_ERROR), ...select(responses, reply, error)].join('');
-    if (failure) throw new Error(failure);
+    const failures = [...select(responses, FATAL_ERROR), ...select(responses, reply, error)];
+    if (failures.join('')) throw new Error(failures.join(''));
     return select(responses, reply);
   }
 

@@ -86,8 +86,11 @@ fn ordinary_commands_are_left_alone() {
         "make|-j2|--jobserver-auth=3,4|--jobserver-auth=fifo:/tmp/GMfifo1",
         "cc|-DHAVE_GETPASS=1|-DUSE_TOKEN=1|-c|token.c|-o|secret.o|-fpass-plugin=x.so|-Rpass=inline",
         "rustc|--extern|token=/t/libtoken-0123456789abcdef.rlib|-C|metadata=0123456789abcdef",
-        "ld|-plugin-opt=-pass-through=-lgcc|--defsym=_ZN4core3fmt5Write9write_fmt17h0a1B2c3D4e5F6a7bE",
+        "ld|-plugin-opt=-pass-through=-lgcc",
+        "ld|--defsym=_ZN4core3fmt5Write9write_fmt17h0a1B2c3D4e5F6a7bE",
         "go|get|golang.org/x/text@v0.3.0|https://github.com/a/b|pkg@1.2.3|a/icon@two.png",
+        "cc|-lsecret|app|-DUSE_TOKEN|app|--enable-auth|app|--token|lexer.c",
+        "sh|-c|cc -lsecret app -DUSE_TOKEN app --no-cookie app",
         "cc|-DSQLITE_ENABLE_FTS3_PARENTHESIS|-DCMAKE_INSTALL_PREFIX=/usr|src/home/index.js",
     ];
     assert_eq!(redacted(commands), commands);

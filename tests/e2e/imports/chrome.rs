@@ -8,7 +8,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 fn complete(name: &str, start_ms: u64, end_ms: u64) -> Value {
-    json!({"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": start_ms * 1000, "dur": (end_ms - start_ms) * 1000})
+    let (start, duration) = (start_ms * 1000, (end_ms - start_ms) * 1000);
+    json!({"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": start, "dur": duration})
 }
 
 /// One complete event, or two of some other kind, with numbers in any spelling.
@@ -17,7 +18,9 @@ fn spell(random: &mut Rng, id: usize, (start, end): (u64, u64)) -> Vec<Value> {
     let micros = |ms: u64| {
         [json!(ms * 1000), json!(ms as f64 * 1e3), json!((ms * 1000).to_string())][spelling].clone()
     };
-    let event = |ph, ms| json!({"ph": ph, "name": format!("job{id}"), "tid": id, "id": id, "ts": micros(ms), "dur": micros(end - start)});
+    let (name, dur) = (format!("job{id}"), micros(end - start));
+    let event =
+        |ph, ms| json!({"ph": ph, "name": name, "tid": id, "id": id, "ts": micros(ms), "dur": dur});
     match random.usize(..4) {
         0 => vec![event("X", start)],
         1 => vec![event("B", start), json!({"ph": "E", "tid": id, "ts": micros(end)})],
@@ -74,7 +77,8 @@ fn an_end_closes_the_span_of_its_name() {
 
 #[test]
 fn what_never_ended_is_running_and_what_never_began_is_reported() {
-    let events = json!([{"ph": "B", "name": "open", "ts": 0}, {"ph": "E", "tid": 7, "ts": 1}, complete("done", 1, 3)]);
+    let stray_end = json!({"ph": "E", "tid": 7, "ts": 1});
+    let events = json!([{"ph": "B", "name": "open", "ts": 0}, stray_end, complete("done", 1, 3)]);
     let build = load(events.to_string());
     assert_eq!(outline(&build), ["open 0-3", "done 1-3"]);
     assert_eq!(*build.processes.status, [Status::Running, Status::Unknown]);
