@@ -17,10 +17,9 @@ fn project() -> Scratch {
     scratch
 }
 
-/// The folders of Debian's LLVM and of a current release.
-fn llvm_folders() -> [String; 2] {
-    let current = env::var("BUILDPROF_TEST_LLVM").expect("run the tests with `cargo xtask test`");
-    ["/usr/bin".into(), current]
+/// The folders of the system's LLVM and, where set-up could install one, of a current release.
+fn llvm_folders() -> impl Iterator<Item = String> {
+    ["/usr/bin".to_owned()].into_iter().chain(env::var("BUILDPROF_TEST_LLVM"))
 }
 
 /// Runs the script untraced and then recorded, from the same files. All that it prints and leaves
