@@ -84,6 +84,11 @@ impl Dictionary {
         (self.held_bytes <= MAX_DICTIONARY_BYTES).then_some(())
     }
 
+    pub fn count(&self, table: Table) -> usize {
+        self.texts[table as usize].len()
+    }
+
+    #[inline]
     pub fn get(&self, table: Table, id: Option<u64>) -> Option<&[u8]> {
         let index = usize::try_from(id?.checked_sub(1)?).ok()?;
         self.texts[table as usize].get(index).map(Vec::as_slice)

@@ -27,6 +27,7 @@ mod lanes;
 mod overlay;
 mod reader;
 mod record;
+mod shortcut;
 mod wire;
 mod writer;
 
@@ -44,7 +45,7 @@ pub use buildprof::{
     Calls, Connect, Exec, Exit, Header, Label, Notice, Origin, ResponseFile, Sample, Start, Usage,
 };
 pub use overlay::{Overlay, Slice, Track, TrackKind};
-pub use reader::{Ending, ReadError, is_recording, read};
+pub use reader::{Ending, PathKey, ReadError, is_recording, read, read_with_keys};
 pub use record::{FileEvent, FileFlags, FileOp, Phase, Record};
 pub use writer::Writer;
 

@@ -3,6 +3,7 @@
 use crate::buildprof::fact::Kind;
 use crate::interning::{Dictionary, Table};
 use crate::perfetto::{TracePacket, TrackEvent};
+use crate::shortcut::{PlainEvent, plain_event};
 use crate::wire::{self, FrameError, MAX_PACKET_BYTES};
 use crate::{FORMAT_VERSION, FileEvent, FileFlags, FileOp, Phase, Record};
 use flate2::bufread::ZlibDecoder;
@@ -47,13 +48,25 @@ pub fn is_recording(bytes: &[u8]) -> bool {
 /// Calls `visit` with each record and its time in nanoseconds. An error from it ends the reading.
 pub fn read<E: From<ReadError>>(
     bytes: &[u8],
-    visit: impl FnMut(u64, Record<'_>) -> Result<(), E>,
+    mut visit: impl FnMut(u64, Record<'_>) -> Result<(), E>,
+) -> Result<Ending, E> {
+    read_with_keys(bytes, |time_ns, record, _| visit(time_ns, record))
+}
+
+/// A small number that always stands for the same path within one reading.
+pub type PathKey = usize;
+
+/// As [`read`], and most file events come with a key, which spares looking their path up again.
+pub fn read_with_keys<E: From<ReadError>>(
+    bytes: &[u8],
+    visit: impl FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>,
 ) -> Result<Ending, E> {
     let mut rest = bytes.strip_prefix(wire::MAGIC).ok_or(ReadError::NotARecording)?;
     let mut reader = Reader {
         visit,
         strings: Dictionary::default(),
         allowance: FREE_EXPANSION_BYTES,
+        first_key: 0,
         ended: false,
     };
     let mut inflated = Vec::new();
@@ -86,10 +99,12 @@ struct Reader<V> {
     strings: Dictionary,
     /// How many more bytes of packets the file has paid for.
     allowance: u64,
+    /// The number of values in all dictionaries before this one.
+    first_key: PathKey,
     ended: bool,
 }
 
-impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
+impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>> Reader<V> {
     fn outer_packet(&mut self, rest: &mut &[u8], inflated: &mut Vec<u8>) -> Result<(), Halt<E>> {
         let frame = match wire::take_frame(rest) {
             Ok(frame) => frame,
@@ -104,7 +119,8 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
             }
         };
         self.allowance += MAX_EXPANSION * frame.len() as u64;
-        let packet = self.decode(frame)?;
+        self.charge(frame)?;
+        let packet = TracePacket::decode(frame).map_err(|_| Halt::Damaged)?;
         match &packet.compressed_packets {
             Some(compressed) if inflate(compressed, inflated) => self.chunk(inflated),
             Some(_) => Err(Halt::Damaged),
@@ -115,16 +131,25 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
     fn chunk(&mut self, mut packets: &[u8]) -> Result<(), Halt<E>> {
         while !packets.is_empty() {
             let frame = wire::take_frame(&mut packets).map_err(|_| Halt::Damaged)?;
-            let packet = self.decode(frame)?;
-            self.packet(packet)?;
+            self.charge(frame)?;
+            match plain_event(frame)
+                .and_then(|event| Some((plain_file_event(&self.strings, &event)?, event)))
+            {
+                Some((file, event)) => {
+                    let key = self.first_key + event.annotation_value_iid as usize;
+                    (self.visit)(event.time_ns, Record::File(file), Some(key))
+                        .map_err(Halt::Failed)?;
+                }
+                None => self.packet(TracePacket::decode(frame).map_err(|_| Halt::Damaged)?)?,
+            }
         }
         Ok(())
     }
 
-    fn decode(&mut self, frame: &[u8]) -> Result<TracePacket, Halt<E>> {
+    fn charge(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
         let cost = MIN_PACKET_COST.max(frame.len() as u64);
         self.allowance = self.allowance.checked_sub(cost).ok_or(ReadError::ExpandsTooFar)?;
-        TracePacket::decode(frame).map_err(|_| Halt::Damaged)
+        Ok(())
     }
 
     fn packet(&mut self, packet: TracePacket) -> Result<(), Halt<E>> {
@@ -136,7 +161,7 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
             return Ok(());
         }
         if packet.sequence_flags() & wire::STATE_CLEARED != 0 {
-            self.strings = Dictionary::default();
+            self.first_key += std::mem::take(&mut self.strings).count(Table::Values);
         }
         if let Some(data) = packet.interned_data {
             self.strings.learn(*data).ok_or(Halt::Damaged)?;
@@ -186,7 +211,7 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>) -> Result<(), E>> Reader<V> {
                 Record::End
             }
         };
-        (self.visit)(time_ns, record).map_err(Halt::Failed)
+        (self.visit)(time_ns, record, None).map_err(Halt::Failed)
     }
 }
 
@@ -201,12 +226,33 @@ fn file_event<'a>(strings: &'a Dictionary, event: &TrackEvent) -> Option<FileEve
     let name = strings.get(Table::Names, event.name_iid)?;
     let flags = event.debug_annotations.iter().find_map(|annotation| annotation.uint_value);
     Some(FileEvent {
-        process: event.track_uuid?.checked_sub(wire::FIRST_PROCESS_TRACK)?.try_into().ok()?,
-        op: FileOp::ALL.into_iter().find(|op| op.name().as_bytes() == name)?,
+        process: process_of(event.track_uuid?)?,
+        op: op_named(name)?,
         flags: FileFlags::from_bits_truncate(flags.unwrap_or(0) as u8),
         path: annotation(strings, event, wire::PATH)?,
         to: annotation(strings, event, wire::TO),
     })
+}
+
+fn plain_file_event<'a>(strings: &'a Dictionary, event: &PlainEvent) -> Option<FileEvent<'a>> {
+    let text = |table, iid| strings.get(table, Some(iid));
+    let is_file = text(Table::Categories, event.category_iid)? == wire::FILE_CATEGORY
+        && text(Table::AnnotationNames, event.annotation_name_iid)? == wire::PATH;
+    is_file.then_some(FileEvent {
+        process: process_of(event.track_uuid)?,
+        op: op_named(text(Table::Names, event.name_iid)?)?,
+        flags: FileFlags::empty(),
+        path: text(Table::Values, event.annotation_value_iid)?,
+        to: None,
+    })
+}
+
+fn process_of(track: u64) -> Option<u32> {
+    track.checked_sub(wire::FIRST_PROCESS_TRACK)?.try_into().ok()
+}
+
+fn op_named(name: &[u8]) -> Option<FileOp> {
+    FileOp::ALL.into_iter().find(|op| op.name().as_bytes() == name)
 }
 
 fn annotation<'a>(strings: &'a Dictionary, event: &TrackEvent, name: &[u8]) -> Option<&'a [u8]> {

@@ -245,6 +245,9 @@ fn main_exec(build: &Build, tree: &Tree, process: ProcessId) -> usize {
     let execs = &processes.execs[process];
     let last = execs.len() - 1;
     let tool = |exec| identify(build, exec).0;
+    if let Some(client) = execs[..last].iter().position(|it| tool(it).hand_off.is_some()) {
+        return client;
+    }
     if last > 0
         && tool(&execs[last]).role == Role::Unknown
         && let Some(launcher) =

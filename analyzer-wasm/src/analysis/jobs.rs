@@ -237,7 +237,12 @@ impl<'a> Input<'a> {
     /// A shell waits for a foreground command, unless the next one is part of its pipeline.
     fn is_piped(&self, earlier: &Job, later: &Job) -> bool {
         let parent = self.build.processes.parent[later.process];
+        let (one, other) =
+            (&self.identities.of[earlier.process], &self.identities.of[later.process]);
+        // Where a loop's own input is a pipe, bash gives its background commands no `/dev/null`.
+        let is_loop = one.is_step && one.tool_name == other.tool_name && one.role != Role::Script;
         self.build.meta.file_events
+            && !is_loop
             && parent.is_some_and(|it| matches!(self.role(it), Role::Script | Role::Recipe))
             && !earlier.is_driver()
             && !later.is_driver()

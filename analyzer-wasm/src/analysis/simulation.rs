@@ -4,7 +4,7 @@
 //! advance at one speed, and one clock that runs at that speed orders their events.
 
 use super::graph::{Graph, Link, NodeId};
-use super::jobs::{JobId, Jobs};
+use super::jobs::{JobId, JobKind, Jobs};
 use super::pools::PoolId;
 use crate::model::{Column, Nanos};
 use std::cmp::Reverse;
@@ -137,8 +137,9 @@ impl<'a> Simulation<'a> {
     fn holds(&self, link: &Link) -> bool {
         let Some((script, edge)) = self.machine.ignored_order.zip(link.edge) else { return true };
         let edge = &self.graph.edges[edge];
-        let is_command =
-            |job| self.jobs.all[job].parent == Some(script) && !self.jobs.all[job].is_driver();
+        let is_command = |job| {
+            self.jobs.all[job].parent == Some(script) && self.jobs.all[job].kind == JobKind::Leaf
+        };
         !(edge.is_inferred() && is_command(edge.from) && is_command(edge.to))
     }
 

@@ -9,6 +9,8 @@ use crate::tools::GNU_LD;
 /// A step that keeps this share of the cores busy has little to gain from company.
 const WELL_USED: f64 = 0.75;
 
+const MOST_FINDINGS: usize = 5;
+
 struct Cause {
     kind: &'static str,
     process: ProcessId,
@@ -19,7 +21,8 @@ struct Cause {
 pub(super) fn find(context: &Context) -> Vec<Finding> {
     let analysis = context.analysis;
     let steps = analysis.critical_path().iter().filter(|step| context.is_worthwhile(step.gain));
-    let steps: Vec<_> = steps.collect();
+    let mut steps: Vec<_> = steps.collect();
+    steps.sort_by_key(|step| std::cmp::Reverse(step.gain));
     if steps.is_empty() {
         return Vec::new();
     }
@@ -57,11 +60,18 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
             }
         })
     };
-    steps.into_iter().filter_map(|step| finding(step.job, step.gain)).collect()
+    steps.into_iter().filter_map(|step| finding(step.job, step.gain)).take(MOST_FINDINGS).collect()
 }
 
 fn advice(analysis: &Analysis, job: JobId) -> &'static str {
     match analysis.category(analysis.job(job).process) {
+        _ if analysis.job(job).kind == JobKind::OwnWork => {
+            "That is work inside its own process, between the commands that it runs: profile it \
+             with its own tools, or cache the result."
+        }
+        Category::Compile if analysis.tool(analysis.job(job).process) == "rustc" => {
+            "Split the crate into crates that compile side by side, or optimise it less."
+        }
         Category::Compile => {
             "Split it into parts that compile side by side, or see where its time goes with \
              `--compiler-traces`."

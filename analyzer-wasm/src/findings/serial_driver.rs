@@ -4,6 +4,7 @@ use super::{Context, Draft, Finding};
 use crate::analysis::{Category, JobId, PoolId};
 use crate::model::Nanos;
 use crate::text::{counted, duration};
+use crate::tools::Role;
 
 /// Each candidate costs a replay of the whole build.
 const MOST_CANDIDATES: usize = 3;
@@ -38,7 +39,9 @@ fn compiles_in_turn(context: &Context, script: JobId) -> bool {
     let compiles = jobs.filter(|job| analysis.category(job.process) == Category::Compile);
     let times = compiles.map(|job| job.span.duration());
     let (sum, longest) = times.fold((0, 0), |(sum, longest), it| (sum + it, it.max(longest)));
-    context.is_worthwhile(sum - longest)
+    let is_shell =
+        matches!(analysis.identity(analysis.job(script).process).role, Role::Script | Role::Recipe);
+    is_shell && context.is_worthwhile(sum - longest)
 }
 
 fn widen(context: &Context, id: PoolId, driver: JobId, cores: u32) -> Option<Finding> {

@@ -7,6 +7,7 @@ pub(crate) mod limits;
 mod ninja;
 mod original;
 mod recording;
+mod seen;
 pub(crate) mod text;
 mod tool_profile;
 pub(crate) mod trace_events;

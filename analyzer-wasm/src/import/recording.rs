@@ -1,6 +1,7 @@
 //! Our own recordings.
 
 use super::limits::{Commands, check_size, check_text, check_time};
+use super::seen::Seen;
 use super::{ImportError, Importer, caveat, format_named, malformed, mark_incomplete};
 use crate::model::{
     Build, Calls, Connect, Exec, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase, ProcessId,
@@ -24,7 +25,8 @@ pub(super) fn read_where(
 ) -> Result<(), ImportError> {
     build.meta.real_processes = true;
     let (mut commands, mut notice_bytes) = (Commands::default(), 0);
-    let ending = proto::read(bytes, |time, record| {
+    let mut seen = Seen::default();
+    let ending = proto::read_with_keys(bytes, |time, record, key| {
         match &record {
             _ if !keep(&record) => return Ok(()),
             Record::Exec(exec) => {
@@ -37,7 +39,7 @@ pub(super) fn read_where(
             }
             _ => {}
         }
-        add(build, check_time(time)?, record)?;
+        add(build, &mut seen, check_time(time)?, record, key)?;
         check_size(build)
     })?;
     match ending {
@@ -52,7 +54,13 @@ pub(super) fn read_where(
     Ok(())
 }
 
-fn add(build: &mut Build, time: Nanos, record: Record<'_>) -> Result<(), ImportError> {
+fn add(
+    build: &mut Build,
+    seen: &mut Seen,
+    time: Nanos,
+    record: Record<'_>,
+    key: Option<proto::PathKey>,
+) -> Result<(), ImportError> {
     build.meta.end = build.meta.end.max(time);
     match record {
         Record::Header(header) => add_header(build, header),
@@ -62,14 +70,14 @@ fn add(build: &mut Build, time: Nanos, record: Record<'_>) -> Result<(), ImportE
                 return Err(damaged(start.process, "starts out of turn"));
             }
         }
-        Record::Exec(exec) => add_exec(build, time, exec)?,
+        Record::Exec(exec) => add_exec(build, seen, time, exec)?,
         Record::Exit(exit) => add_exit(build, time, exit)?,
         Record::File(file) => build.files.push(FileEvent {
             time,
             process: known(build, file.process)?,
             op: file.op,
             flags: file.flags,
-            path: build.strings.intern(file.path),
+            path: seen.path(&mut build.strings, file.path, key),
             to: file.to.map_or(StrId::EMPTY, |to| build.strings.intern(to)),
         }),
         Record::Samples(samples) => {
@@ -124,7 +132,12 @@ fn add_header(build: &mut Build, header: proto::Header) {
     };
 }
 
-fn add_exec(build: &mut Build, start: Nanos, exec: proto::Exec) -> Result<(), ImportError> {
+fn add_exec(
+    build: &mut Build,
+    seen: &mut Seen,
+    start: Nanos,
+    exec: proto::Exec,
+) -> Result<(), ImportError> {
     let process = known(build, exec.process)?;
     let response_files = exec.response_files.iter();
     let exec = Exec {
@@ -132,7 +145,7 @@ fn add_exec(build: &mut Build, start: Nanos, exec: proto::Exec) -> Result<(), Im
         response_files: response_files
             .map(|file| (file.argument, build.strings.intern(&file.content)))
             .collect(),
-        argv: intern_all(build, &exec.argv),
+        argv: seen.argv(&mut build.strings, &exec.argv),
         exe: build.strings.intern(&exec.exe),
         cwd: build.strings.intern(&exec.cwd),
         interpreter: intern_all(build, &exec.interpreter),

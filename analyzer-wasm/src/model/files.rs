@@ -64,6 +64,9 @@ impl FileEvents {
         fn permute<T: Copy>(column: &mut Column<FileEventId, T>, order: &[FileEventId]) {
             *column = order.iter().map(|&id| column[id]).collect();
         }
+        if self.time.is_sorted() {
+            return;
+        }
         let mut order: Vec<FileEventId> = self.time.ids().collect();
         order.sort_by_key(|&id| self.time[id]);
         permute(&mut self.time, &order);

@@ -90,12 +90,14 @@ impl<I, T> DerefMut for Column<I, T> {
 impl<I: Id, T> Index<I> for Column<I, T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, id: I) -> &T {
         &self.values[id.index()]
     }
 }
 
 impl<I: Id, T> IndexMut<I> for Column<I, T> {
+    #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.values[id.index()]
     }

@@ -52,7 +52,9 @@ impl Report {
         self.write_observed_path(&mut page);
         write_totals(&mut page, "By tool", &self.tools);
         write_totals(&mut page, "By action", &self.actions);
-        write_totals(&mut page, "By directory", &self.directories);
+        if self.directories.len() > 1 {
+            write_totals(&mut page, "By directory", &self.directories);
+        }
         self.phases.iter().for_each(|phases| super::phases::write(&mut page, phases));
         page.finish()
     }

@@ -70,9 +70,11 @@ pub(super) fn output(command: &Command) -> Description {
 
 fn compile(command: &Command) -> Description {
     let Some(first) = sources(command).next() else { return output(command) };
-    let only_preprocesses = command.words().any(|word| matches!(word, "-E" | "-M" | "-MM"));
+    let makes_no_code = command
+        .words()
+        .any(|word| matches!(word, "-E" | "-M" | "-MM" | "-fsyntax-only" | "/dev/null"));
     Description {
-        source: (!only_preprocesses).then(|| first.to_owned()),
+        source: (!makes_no_code).then(|| first.to_owned()),
         ..Description::of_files(sources(command))
     }
 }

@@ -102,6 +102,20 @@ fn a_script_that_redirects_and_pipes_for_its_commands() {
 }
 
 #[test]
+fn background_commands_run_side_by_side_and_a_pipeline_is_one_job() {
+    for shell in ["dash", "bash"] {
+        let scratch = Scratch::new();
+        scratch.write("build.sh", "sleep 0.2 &\nsleep 0.9 &\nwait\nsleep 0.3 | cat\ntrue\n");
+        let report = scratch.record(&[], &[shell, "build.sh"]).report(&[]);
+        assert_eq!(
+            labels(&report["critical_path"]["steps"]),
+            ["sleep 0.9", "sleep 0.3"],
+            "{shell}"
+        );
+    }
+}
+
+#[test]
 fn a_phony_dependency_is_inferred_and_survives_a_what_if() {
     let scratch = Scratch::new();
     scratch.write("Makefile", "second: | first ; sleep 0.4\nfirst: ; sleep 0.5\n");
