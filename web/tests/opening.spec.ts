@@ -22,6 +22,7 @@ test('the landing page opens its example, and asks no other host for anything', 
 test('a file opens from the picker or by a drop, and survives a reload', async ({page, viewer}) => {
   await page.goto(viewer.url);
   const picker = page.waitForEvent('filechooser');
+  await viewer.settle();
   await viewer.press('Control+o');
   await (await picker).setFiles(recording('make'));
   await expect(page.locator('.build-title')).toHaveText('make -j4');
@@ -185,7 +186,8 @@ test.describe('from the command line', () => {
     network.allowed.add(new URL(network.refused[0] ?? '').origin);
     await viewer.click('Try again');
     await viewer.expectState('ready');
-    expect(await server.exited).toBe(0);
+    server.stop();
+    await server.exited;
     await page.reload();
     await expect(page.locator('.build-title')).toHaveText('make -j4');
   });

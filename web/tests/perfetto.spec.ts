@@ -22,7 +22,7 @@ test('the trace is handed to the real Perfetto UI, with the critical path and fl
   network.allowed.add(server.origin);
   await viewer.open('make');
   await viewer.click('Settings');
-  await page.getByLabel('Perfetto URL').fill(`${server.origin}/#!/viewer`);
+  await page.getByLabel('Perfetto URL').fill(server.origin);
   await viewer.click('Close');
   expect([context.pages().length, network.refused]).toEqual([1, []]);
 

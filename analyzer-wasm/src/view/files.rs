@@ -29,7 +29,7 @@ answer! {
         pub read: usize,
         pub written: usize,
         pub deleted: usize,
-        /// Files that the build made come first, and then the project's own.
+        /// Those that say most about the build come first.
         pub files: Listed<UsedFile>,
     }
 
@@ -86,9 +86,13 @@ impl View {
                 rows.extend((kind == access).then_some((event, path)));
             }
         }
+        let job_of = |event| self.analysis.job_of(self.analysis.build().files.process[event]);
         rows.sort_by_cached_key(|&(event, path)| {
             let is_outside = self.analysis.short_path(path).starts_with('/');
-            (self.analysis.producer(event).is_none(), is_outside, event)
+            let producer = self.analysis.producer(event).map(job_of);
+            // Other jobs' files, then those older than the build, then its own temporaries.
+            let rank = producer.map_or(1, |job| if job == job_of(event) { 2 } else { 0 });
+            (rank, is_outside, event)
         });
         let [read, written, deleted] = counts;
         let files = Listed::of(&rows, MAX_ROWS, |(event, path)| UsedFile {

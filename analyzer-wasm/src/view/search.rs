@@ -22,7 +22,7 @@ question! {
 answer! {
     pub struct SearchResults {
         pub total: usize,
-        /// The longest of those whose labels match come first.
+        /// Labels that match come before command lines, and long processes before short.
         pub processes: Listed<ProcessRef>,
         pub files: Listed<FileRef>,
     }
@@ -85,9 +85,15 @@ impl View {
             });
             files.retain(|&path| word.is_in_string(strings, path));
         }
-        processes.sort_by_key(|&(it, by_label)| (!by_label, Reverse(build.processes.duration(it))));
+        let rank = |process, by_label: bool| {
+            (!analysis.label(process).eq_ignore_ascii_case(query.trim()), !by_label)
+        };
+        let duration = |process| Reverse(build.processes.duration(process));
+        processes.sort_by_cached_key(|&(it, by_label)| (rank(it, by_label), duration(it)));
         let longest: Vec<_> = processes.iter().map(|&(process, _)| process).collect();
-        processes.sort_by_key(|&(it, by_label)| (!by_label, build.processes.start[it], it));
+        processes.sort_by_cached_key(|&(it, by_label)| {
+            (rank(it, by_label), build.processes.start[it], it)
+        });
         files.sort_by_cached_key(|&path| analysis.short_path(path).len());
         let results = SearchResults {
             total: processes.len() + files.len(),

@@ -11,7 +11,7 @@ export function duration(seconds: number | null): string {
   if (seconds === 0) return '0 s';
   if (seconds < 0.0009995) return `${threeDigits(seconds * 1e6)} µs`;
   if (seconds < 0.9995) return `${threeDigits(seconds * 1e3)} ms`;
-  if (seconds < 59.95) return `${threeDigits(seconds)} s`;
+  if (seconds < 99.95) return `${threeDigits(seconds)} s`;
   const whole = Math.round(seconds);
   if (whole < 3600) return `${Math.floor(whole / 60)}m ${twoPlaces(whole % 60)}s`;
   const minutes = Math.round(whole / 60);
@@ -29,7 +29,7 @@ export function timestamp(seconds: number, step = 0.001): string {
   const rounded = Number(seconds.toFixed(digits));
   if (rounded < 60) return `${rounded.toFixed(digits)} s`;
   const [hours, minutes] = [Math.floor(rounded / 3600), Math.floor(rounded / 60) % 60];
-  const rest = step >= 60 ? '' : ` ${(rounded % 60).toFixed(digits)}s`;
+  const rest = rounded % 60 === 0 ? '' : ` ${(rounded % 60).toFixed(digits)}s`;
   return `${hours > 0 ? `${hours}h ` : ''}${minutes}m${rest}`;
 }
 

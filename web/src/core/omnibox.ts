@@ -16,7 +16,7 @@ export class Omnibox {
   isOpen = false;
 
   get isSearch(): boolean {
-    return !this.prompt && !this.text.startsWith('>');
+    return !this.prompt && !/^[>:]/.test(this.text);
   }
 
   setText(text: string): void {

@@ -30,6 +30,16 @@ function whenListening(perfetto: Window, origin: string): Promise<void> {
 
 const fileNameOf = ({recording}: Trace) => `${recording.name.replace(/\.buildprof$/, '')}.pftrace`;
 
+/** Perfetto opens groups collapsed. An address with parameters of its own is left alone. */
+function withFirstView(address: string): URL {
+  const url = new URL(address);
+  const commands = [{id: 'dev.perfetto.ExpandTracksByRegex', args: ['Build analysis']}];
+  if (!url.hash.includes('?')) {
+    url.hash = `${url.hash || '#!/viewer'}?startupCommands=${encodeURIComponent(JSON.stringify(commands))}`;
+  }
+  return url;
+}
+
 async function openInPerfetto(app: App, trace: Trace): Promise<void> {
   const address = settings.perfettoUrl.trim() || DEFAULT_SETTINGS.perfettoUrl;
   if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
@@ -37,7 +47,7 @@ async function openInPerfetto(app: App, trace: Trace): Promise<void> {
   }
   const {origin} = new URL(address);
   // Before anything is awaited, or the browser takes the window for a pop-up.
-  const perfetto = open(address);
+  const perfetto = open(withFirstView(address));
   if (!perfetto)
     throw new Error('The browser blocked the window for Perfetto. Allow pop-ups for this page.');
   const [buffer] = await Promise.all([

@@ -48,7 +48,7 @@ class WhatIf {
           card(
             'Assumptions',
             m(
-              'ul.muted',
+              'ul.bullets.muted',
               forecast.prediction.assumptions.map((text) => m('li', text)),
             ),
           ),

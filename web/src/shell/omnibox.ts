@@ -27,6 +27,12 @@ function choicesOf(app: App): Choice[] {
   const {prompt, text, isSearch} = app.omnibox;
   if (prompt) return fuzzyFilter(prompt.choices, text);
   if (isSearch) return app.trace && text !== '' ? suggestions(app.trace) : [];
+  // In Perfetto a colon starts a query.
+  if (text.startsWith(':')) {
+    return app.trace
+      ? [{title: 'Open in Perfetto to run SQL', run: () => app.run('perfetto.open')}]
+      : [];
+  }
   const commands = app.allCommands.map(({title, hotkeys, run}) => ({
     title,
     hotkey: hotkeys?.[0],

@@ -72,6 +72,14 @@ function statusBar({overview, title, dimsOffPath}: Trace): m.Children {
   );
 }
 
+/** A browser would break a line after the dashes of a flag. */
+function unbrokenWords(command: string): m.Children {
+  return command
+    .slice(0, 200)
+    .split(' ')
+    .map((word) => [m('span', word), ' ']);
+}
+
 function viewer(app: App, trace: Trace): m.Children {
   return [
     m(
@@ -79,7 +87,7 @@ function viewer(app: App, trace: Trace): m.Children {
       {key: trace.serial, class: `drawer-${trace.drawer.size}`},
       m(
         '.overview',
-        m('.build-title', {title: trace.title}, m('code', trace.title)),
+        m('.build-title', {title: trace.title}, m('code', unbrokenWords(trace.title))),
         m(Minimap, {trace}),
       ),
       m(Timeline, {app, trace}),

@@ -73,7 +73,9 @@ export function paintArrow(frame: Frame, lane: LaneBox, arrow: Arrow, isFocused:
   const fromX = near(geometry.scale.toPixel(Math.min(arrow.from.end_s, arrow.to.start_s)));
   const toX = near(geometry.scale.toPixel(arrow.to.start_s));
   const [fromY, toY] = [near(middleOf(arrow.from)), near(middleOf(arrow.to))];
-  const bend = clamp((toX - fromX) / 2, 24, 120);
+  const bend = clamp((toX - fromX) / 2, 12, 120);
+  // Within one row, a straight line would strike out the labels on the way.
+  const sag = fromY === toY && toX - fromX > 40 ? 16 : 0;
   context.save();
   context.beginPath();
   context.rect(0, lane.top, geometry.scale.width, Math.max(0, lane.bottom - lane.top));
@@ -83,7 +85,7 @@ export function paintArrow(frame: Frame, lane: LaneBox, arrow: Arrow, isFocused:
   context.setLineDash(arrow.inferred ? [5, 4] : []);
   context.beginPath();
   context.moveTo(fromX - 4, fromY);
-  context.bezierCurveTo(fromX + bend, fromY, toX - bend, toY, toX, toY);
+  context.bezierCurveTo(fromX + bend, fromY + sag, toX - bend, toY + sag, toX - 4, toY);
   context.stroke();
   context.beginPath();
   context.arc(fromX - 4, fromY, 3, 0, 2 * Math.PI);

@@ -8,7 +8,8 @@ import type {CounterInfo} from '../generated/protocol';
 import {crisp, FONT_FAMILY} from '../timeline/palette';
 import {windowFor} from './window';
 
-const HEIGHT = 26;
+const HEIGHTS = {laptop: 26, tall: 36};
+const TALL_WINDOW = 820;
 const HEADROOM = 3;
 
 /** A filled step chart of one of the build's curves. A click lists what was running. */
@@ -24,21 +25,22 @@ export class CounterTrack implements TrackRenderer {
   }
 
   height(): number {
-    return HEIGHT;
+    return innerHeight < TALL_WINDOW ? HEIGHTS.laptop : HEIGHTS.tall;
   }
 
   draw({context, scale, palette}: Canvas): void {
     const {counter, top} = this.info;
+    const height = this.height();
     const points = this.points.get({counter, window: windowFor(scale)});
     if (!points) return;
     const toY = (value: number) =>
-      crisp(HEIGHT - Math.min(1, value / (top || 1)) * (HEIGHT - HEADROOM));
+      crisp(height - Math.min(1, value / (top || 1)) * (height - HEADROOM));
     context.fillStyle = palette.colour(`counter-${counter}`);
     points.value.forEach((value, index) => {
       const left = crisp(Math.max(0, scale.toPixel(points.time_s[index] ?? 0)));
       const right = crisp(Math.min(scale.width, scale.toPixel(points.time_s[index + 1] ?? 0)));
       if (right > left && value > 0)
-        context.fillRect(left, toY(value), right - left, HEIGHT - toY(value));
+        context.fillRect(left, toY(value), right - left, height - toY(value));
     });
     const label = this.describe(top);
     context.font = `10px ${FONT_FAMILY}`;

@@ -70,8 +70,16 @@ export class SlicePainter {
     return (flags & this.style.required) !== this.style.required;
   }
 
+  private colourName(index: number): string {
+    return this.style.colours[this.slices.colour[index] ?? 0] ?? '';
+  }
+
   private colour(index: number): string {
-    return this.canvas.palette.colour(this.style.colours[this.slices.colour[index] ?? 0] ?? '');
+    return this.canvas.palette.colour(this.colourName(index));
+  }
+
+  private isPhase(index: number): boolean {
+    return /^(phase|thread)/.test(this.colourName(index));
   }
 
   /** A wash behind each subtree tells a child from a sibling in the next row. */
@@ -140,7 +148,12 @@ export class SlicePainter {
         this.paintChevron(Math.max(box.x, 0) + 7, middle, (box.flags & SliceFlag.FOLDED) !== 0);
         indent = CHEVRON_WIDTH - 3;
       }
-      const text = shorten(context, hasFailed ? `× ${label}` : label, box.width - indent - 6);
+      const fit = (text: string) =>
+        shorten(context, hasFailed ? `× ${text}` : text, box.width - indent - 6);
+      // The colour tells what kind of tool ran, so its name is the first thing to go.
+      const subject = this.isPhase(index) ? undefined : /^\S+ (.{4,})/.exec(label)?.[1];
+      const whole = fit(label);
+      const text = subject && !whole.endsWith(label) ? fit(subject) : whole;
       context.fillText(text, box.x + (indent + box.width) / 2, middle + 1);
     }
   }
