@@ -10,8 +10,7 @@ import {page} from './shell/page';
 const app = new App(PLUGINS);
 const drop = new DropTarget(app);
 
-// On the document, so that a command's key comes before the timeline's own.
-document.addEventListener('keydown', (event) => {
+addEventListener('keydown', (event) => {
   const command =
     app.dialog || event.defaultPrevented ? undefined : commandForKey(app.allCommands, event);
   if (!command) return;

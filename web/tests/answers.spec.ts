@@ -1,7 +1,8 @@
 import * as format from '../src/base/format';
 import type {Diff} from '../src/generated/protocol';
 import {expect, processOf, recording, report, test} from './support/fixtures';
-import {BUILDPROF, run} from './support/tools';
+import {BUILDPROF, REPOSITORY, run} from './support/tools';
+import {within} from './support/viewer';
 
 for (const name of ['make', 'ripgrep']) {
   test(`the summary, paths and totals of ${name} are those of the report`, async ({viewer}) => {
@@ -70,17 +71,17 @@ test('a finding leads to its evidence', async ({viewer}) => {
 });
 
 test('an area gives totals clipped to it, which sort, and a histogram', async ({page, viewer}) => {
-  await viewer.open('make', '&visStart=500000000&visEnd=1500000000');
+  const {start_s} = processOf('make', 'sleep 2');
+  await viewer.open('make', within({start_s, end_s: start_s + 1}));
   const at = (fraction: number) => viewer.pointIn(viewer.lane('concurrency'), fraction);
   await viewer.drag(await at(0.25), await at(0.75));
   const sleepTotal = async () => {
     await viewer.settle();
     return Number((await viewer.csv()).find(([name]) => name === 'sleep')?.[3]);
   };
-  const {start_s} = processOf('make', 'sleep 2');
-  expect(await sleepTotal()).toBeCloseTo(1.25 - Math.max(0.75, start_s), 2);
+  expect(await sleepTotal()).toBeCloseTo(0.5, 2);
   await viewer.drag(await at(0.75), await at(0.95));
-  expect(await sleepTotal()).toBeCloseTo(1.45 - Math.max(0.75, start_s), 2);
+  expect(await sleepTotal()).toBeCloseTo(0.7, 2);
 
   await viewer.press('Control+a');
   await expect(viewer.heading).toContainText(`${report('make').process_count} processes`);
@@ -139,6 +140,12 @@ test('a second recording is compared, as `diff` does', async ({page, viewer}) =>
   await viewer.click('Swap');
   await viewer.click('cc cube.c');
   await viewer.expectSelected('cc cube.c');
+
+  await viewer.drop(`${REPOSITORY}/LICENSE`, page.locator('.drop-zone[data-drop=compare]'));
+  await expect(page.getByRole('alert')).toContainText(
+    'Cannot compare with LICENSE: not a recording',
+  );
+  await expect(viewer.fact('Wall time')).toContainText(format.change(diff.wall_change_s));
 
   await viewer.drop(recording('make'), page.locator('.timeline'));
   await expect(page.locator('.build-title')).toHaveText('make -j4');

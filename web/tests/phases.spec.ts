@@ -1,5 +1,12 @@
 import * as format from '../src/base/format';
-import {expect, report, test} from './support/fixtures';
+import {expect, exported, report, test} from './support/fixtures';
+import {within} from './support/viewer';
+
+interface Phase {
+  name: string;
+  start_s: number;
+  end_s: number;
+}
 
 test('the phase tables are those of the report', async ({viewer}) => {
   const {frontend_s, headers, totals} = report('cmake').phases;
@@ -20,17 +27,17 @@ test('the phase tables are those of the report', async ({viewer}) => {
 });
 
 test('a summary of phases beneath a compile expands into its threads', async ({page, viewer}) => {
-  await viewer.open('cmake', `&process=${report('cmake').phases.headers[0]?.process ?? ''}`);
-  await viewer.press('f');
-  await viewer.settle();
-  await viewer.press('f');
-  await viewer.settle();
-  const {x, y} = await viewer.hover(0.4, 'Frontend');
+  const frontend = exported<Phase>('cmake', 'phase').find(({name}) => name === 'Frontend');
+  if (!frontend) throw new Error('clang was not traced');
+  await viewer.open('cmake', within(frontend));
+  const {x, y} = await viewer.hover(0.5, 'Frontend');
   await page.mouse.click(x, y);
   await expect(viewer.heading).toContainText('a phase of clang');
   await viewer.press('t');
   await expect(page.locator('.tooltip-label')).toHaveText(/^clang thread \d+$/);
   await viewer.click(/^Show \d+ thread/);
+  await viewer.settle();
+  await page.mouse.move(x, y);
   await expect(page.locator('.tooltip-label')).toHaveText('Frontend');
 });
 

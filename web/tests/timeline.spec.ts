@@ -1,5 +1,5 @@
 import {expect, processOf, report, test} from './support/fixtures';
-import {around, middleOf, type Viewer} from './support/viewer';
+import {around, middleOf, within, type Viewer} from './support/viewer';
 
 const ZOOMED = '&visStart=500000000&visEnd=1000000000';
 
@@ -92,7 +92,7 @@ test('the minimap selects, moves and resizes the viewport', async ({page, viewer
 
 test('a double click and F bring a process into focus', async ({page, viewer}) => {
   const sleep = processOf('make', 'sleep 2');
-  await viewer.open('make', ZOOMED);
+  await viewer.open('make', within({start_s: sleep.start_s, end_s: sleep.start_s + 0.5}));
   const {x, y} = await viewer.hover(0.5, 'sleep 2');
   await page.mouse.dblclick(x, y);
   expect((await span(viewer)).length || Infinity).toBeGreaterThan(sleep.end_s - sleep.start_s);
@@ -144,7 +144,7 @@ test('a subtree folds at its chevron or by key, and search opens it again', asyn
   page,
   viewer,
 }) => {
-  await viewer.open('make', ZOOMED);
+  await viewer.open('make', within(processOf('make', 'sleep 2')));
   await expect(page.getByLabel('Legend')).toContainText('compile');
   const tooltip = page.getByRole('tooltip');
   const root = await viewer.hover(0.5, 'make');

@@ -30,6 +30,12 @@ impl View {
         let name = build.strings.bytes(build.phases[phase].name);
         let hash =
             name.iter().take(64).fold(0_u32, |hash, &byte| (hash * 33 + byte as u32) % 65_521);
-        FIRST_PHASE_COLOUR + (hash % u32::from(PHASE_COLOURS)) as u8
+        FIRST_PHASE_COLOUR
+            + match name {
+                // These two lie side by side in every summary.
+                b"Frontend" => 1,
+                b"Backend" => 4,
+                _ => (hash % u32::from(PHASE_COLOURS)) as u8,
+            }
     }
 }

@@ -6,6 +6,7 @@ use super::common::{Lane, TimeWindow};
 use super::rows::{Bar, Content};
 use crate::analysis::Span;
 use crate::model::{Nanos, PhaseId, ProcessId, seconds};
+use crate::tools::file_name;
 
 const FAILED: u8 = 1;
 const CRITICAL: u8 = 1 << 1;
@@ -154,8 +155,10 @@ impl View {
             Content::Process(process) => self.analysis.label(process).to_owned(),
             Content::Summary(id) => self.text(phase(id).name),
             Content::Phase(id) => {
-                let words = [phase(id).name, phase(id).detail].map(|text| self.text(text));
-                words.join(" ").trim_end().to_owned()
+                let detail = self.text(phase(id).detail);
+                let is_path = !detail.contains([' ', '<', '(']);
+                let detail = if is_path { file_name(&detail) } else { &detail };
+                format!("{} {detail}", self.text(phase(id).name)).trim_end().to_owned()
             }
             Content::Thread(id) => match phase(id).thread {
                 Some(thread) => format!("{} thread {thread}", self.text(phase(id).source)),

@@ -41,7 +41,8 @@ export class App {
   }
 
   run(id: string): void {
-    void this.allCommands.find((command) => command.id === id)?.run();
+    const command = this.allCommands.find((candidate) => candidate.id === id);
+    Promise.resolve(command?.run()).catch((error: unknown) => this.fail(error));
     redraw();
   }
 

@@ -315,7 +315,7 @@ is_folded: boolean | null, has_phases: boolean, };
 
 export type ProcessFiles = { read: number, written: number, deleted: number,
 /**
- * Files that the build made come first, and then the project's own.
+ * Those that say most about the build come first.
  */
 files: Listed<UsedFile>, };
 
@@ -337,7 +337,7 @@ export type SearchHit = { "kind": "process", id: ProcessId, } | { "kind": "file"
 
 export type SearchResults = { total: number,
 /**
- * The longest of those whose labels match come first.
+ * Labels that match come before command lines, and long processes before short.
  */
 processes: Listed<ProcessRef>, files: Listed<FileRef>, };
 

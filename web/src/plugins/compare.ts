@@ -9,9 +9,10 @@ import {heading, hint} from '../widgets/layout';
 
 const TAB = 'compare';
 
-export function compareWith(trace: Trace, other: Recording): Promise<void> {
-  trace.drawer.show(TAB);
-  return trace.comparison.compareWith(other);
+export function compareWith(app: App, other: Recording): void {
+  app.problem = undefined;
+  app.trace?.drawer.show(TAB);
+  app.trace?.comparison.compareWith(other).catch((error: unknown) => app.fail(error));
 }
 
 function panel(app: App, trace: Trace): m.Children {
@@ -32,7 +33,7 @@ function panel(app: App, trace: Trace): m.Children {
       m(
         '.actions',
         choose,
-        previous && button(`Compare with ${previous.name}`, () => compareWith(trace, previous)),
+        previous && button(`Compare with ${previous.name}`, () => compareWith(app, previous)),
       ),
     );
   }
@@ -58,7 +59,7 @@ export const compare: Plugin = {
     trace.commands.push({
       id: 'compare.choose',
       title: 'Compare with another recording',
-      run: () => app.pickFile((file) => void compareWith(trace, {name: file.name, content: file})),
+      run: () => app.pickFile((file) => compareWith(app, {name: file.name, content: file})),
     });
   },
 };

@@ -27,8 +27,7 @@ export class DropTarget {
       const file = event.dataTransfer?.files[0];
       if (!file) return;
       event.preventDefault();
-      if (app.trace && purposeOf(event) === 'compare')
-        void compareWith(app.trace, {name: file.name, content: file});
+      if (purposeOf(event) === 'compare') compareWith(app, {name: file.name, content: file});
       else void app.loader.openFile(file);
     });
   }

@@ -33,10 +33,10 @@ function choicesOf(app: App): Choice[] {
       ? [{title: 'Open in Perfetto to run SQL', run: () => app.run('perfetto.open')}]
       : [];
   }
-  const commands = app.allCommands.map(({title, hotkeys, run}) => ({
+  const commands = app.allCommands.map(({id, title, hotkeys}) => ({
     title,
     hotkey: hotkeys?.[0],
-    run,
+    run: () => app.run(id),
   }));
   return fuzzyFilter(commands, text.slice(1));
 }

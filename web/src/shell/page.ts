@@ -19,8 +19,11 @@ import {sidebar} from './sidebar';
 function flags(app: App, {overview: {complete, warnings, first_failure}}: Trace): m.Children {
   const flag = (kind: string, path: string, text: string, command: string) =>
     m('button.flag', {class: kind, onclick: () => app.run(command)}, icon(path), text);
-  const noun = warnings.every(({kind}) => kind === 'import') ? 'note' : 'warning';
-  const summary = complete ? format.counted(warnings.length, noun) : 'Incomplete recording';
+  const isOnlyAnImport = warnings.every(({kind}) => kind === 'import');
+  const caveat = isOnlyAnImport
+    ? 'Imported, with limits'
+    : format.counted(warnings.length, 'warning');
+  const summary = complete ? caveat : 'Incomplete recording';
   return m(
     '.flags',
     first_failure !== null &&
@@ -67,7 +70,12 @@ function statusBar({overview, title, dimsOffPath}: Trace): m.Children {
   return m(
     'footer.status-bar',
     m('span.status-command', {title}, overview.cwd && m('span.muted', `${overview.cwd} $ `), title),
-    dimsOffPath && m('span', 'Showing the critical path: C shows all'),
+    m(
+      'span',
+      dimsOffPath
+        ? 'Showing the critical path: C shows all'
+        : 'W S zoom · A D pan · C critical path · ? help',
+    ),
     m('span.muted', overview.origin),
   );
 }

@@ -28,7 +28,8 @@ export class Wasd {
   ) {}
 
   listen(signal: AbortSignal): void {
-    addEventListener('keydown', (event) => this.press(event), {signal});
+    // Before the commands, one of whose letters may lie on these keys in another layout.
+    addEventListener('keydown', (event) => this.press(event), {signal, capture: true});
     addEventListener('keyup', (event) => this.held.delete(event.code), {signal});
     addEventListener('blur', () => this.held.clear(), {signal});
     signal.addEventListener('abort', () => this.held.clear());
@@ -36,8 +37,10 @@ export class Wasd {
 
   private press(event: KeyboardEvent): void {
     const key = KEYS[event.code];
-    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented);
-    if (!key || !isPlain || event.repeat || isTyping(event)) return;
+    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey);
+    if (!key || !isPlain || isTyping(event)) return;
+    event.preventDefault();
+    if (event.repeat) return;
     this.held.set(event.code, 0);
     this.remaining[key.axis] += key.sign * TAP[key.axis];
     animate(this.step);

@@ -31,7 +31,6 @@ export interface Report {
 
 /** A line of `export --format jsonl`. */
 export interface Process {
-  type: string;
   id: number;
   parent: number | null;
   label: string;
@@ -51,12 +50,16 @@ export function report(name: string, ...options: string[]): Report {
   return JSON.parse(run(BUILDPROF, ['report', recording(name), '--json', ...options])) as Report;
 }
 
-export function processes(name: string): Process[] {
+export function exported<Line>(name: string, type: string): Line[] {
   const lines = run(BUILDPROF, ['export', recording(name), '--format', 'jsonl'])
     .trim()
     .split('\n');
-  return lines.map((line) => JSON.parse(line) as Process).filter(({type}) => type === 'process');
+  return lines
+    .map((line) => JSON.parse(line) as Line & {type: string})
+    .filter((line) => line.type === type);
 }
+
+export const processes = (name: string) => exported<Process>(name, 'process');
 
 /** The first process with this label. */
 export function processOf(name: string, label: string): Process {

@@ -165,9 +165,13 @@ export function middleOf(
   return ((start_s + end_s) / 2 - start) / (end - start);
 }
 
-/** Link parameters that make a process fill the middle third of the timeline, if the build allows. */
-export function around({start_s, end_s}: {start_s: number; end_s: number}): string {
-  const margin = end_s - start_s;
+/** Link parameters for a viewport of exactly this stretch. */
+export function within({start_s, end_s}: {start_s: number; end_s: number}): string {
   const nanos = (seconds: number) => Math.round(Math.max(0, seconds) * 1e9);
-  return `&visStart=${nanos(start_s - margin)}&visEnd=${nanos(end_s + margin)}`;
+  return `&visStart=${nanos(start_s)}&visEnd=${nanos(end_s)}`;
+}
+
+/** The same, with as much again on each side. */
+export function around({start_s, end_s}: {start_s: number; end_s: number}): string {
+  return within({start_s: 2 * start_s - end_s, end_s: 2 * end_s - start_s});
 }
