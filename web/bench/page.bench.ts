@@ -111,7 +111,7 @@ test('the page meets its targets', async ({browser}) => {
     ['The same file in Perfetto’s UI', spread(theirs), ''],
     ['Sooner by', `${ratio.toFixed(1)} times`, 'at least 5'],
   ];
-  expect.soft(ratio).toBeGreaterThanOrEqual(5);
+  expect.soft(ratio, 'load time').toBeGreaterThanOrEqual(5);
 
   await inNewPage(browser, origin, async (page) => {
     rows.push([
@@ -124,7 +124,7 @@ test('the page meets its targets', async ({browser}) => {
       const [wall, cpu] = [frames.map(({wallMs}) => wallMs), frames.map(({cpuMs}) => cpuMs)];
       const figure = `${percentile(wall, 0.95).toFixed(1)} ms (${percentile(cpu, 0.95).toFixed(1)} ms of CPU; ${frames.length} frames)`;
       rows.push([`Main-thread work per frame, ${kind} rows, p95`, figure, 'under 16 ms']);
-      expect.soft(percentile(wall, 0.95)).toBeLessThan(16);
+      expect.soft(percentile(wall, 0.95), 'work per frame').toBeLessThan(16);
       await page.keyboard.press('v');
       await page.mouse.wheel(0, -1e6);
     }
@@ -132,9 +132,9 @@ test('the page meets its targets', async ({browser}) => {
 
   const size = compressedBytes(pageFolder);
   rows.push(['Size of the page, with gzip', `${Math.round(size / 1000)} kB`, 'under 1 MB']);
-  expect.soft(size).toBeLessThan(1e6);
+  expect.soft(size, 'size').toBeLessThan(1e6);
   close();
   rmSync(folder, {recursive: true});
   const table = [['Measure', 'Result', 'Target'], ['---', '---', '---'], ...rows];
-  console.log(`\n${table.map((row) => `| ${row.join(' | ')} |`).join('\n')}`);
+  console.log(table.map((row) => `| ${row.join(' | ')} |`).join('\n'));
 });

@@ -4,7 +4,7 @@ import {browserOptions} from '../tests/support/tools';
 export default defineConfig({
   testMatch: 'page.bench.ts',
   outputDir: '../test-results',
-  reporter: 'dot',
+  reporter: './reporter.ts',
   timeout: 20 * 60_000,
   use: {...browserOptions, viewport: {width: 1440, height: 900}},
 });

@@ -41,6 +41,10 @@ export function redraw(): void {
   repaint();
 }
 
+export function isAnimating(): boolean {
+  return animations.size > 0;
+}
+
 export function isFrameDue(): boolean {
   return frame !== undefined;
 }

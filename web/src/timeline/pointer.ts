@@ -1,7 +1,7 @@
 import {followDrag} from '../base/browser';
 import {clamp, spanBetween, type Point, type Span} from '../base/geometry';
 import {addNote} from '../core/notes';
-import {redraw, repaint} from '../core/scheduler';
+import {isAnimating, redraw, repaint} from '../core/scheduler';
 import {NOTHING} from '../core/selection';
 import type {Trace} from '../core/trace';
 import type {Target, Track} from '../core/tracks';
@@ -35,7 +35,8 @@ export class Pointer {
 
   /** Called for each frame, since the view can move under a pointer that rests. */
   updateHover(geometry: Geometry): void {
-    const {position} = this;
+    // Nobody reads a tooltip while the keys move the view.
+    const position = isAnimating() ? undefined : this.position;
     const lane = position && geometry.laneAt(position);
     const key = JSON.stringify([position, lane?.y, geometry.scale.span, this.trace.layoutVersion]);
     if (key === this.hoverKey || this.isLookingUp) return;

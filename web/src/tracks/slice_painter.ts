@@ -1,6 +1,7 @@
 import type {Canvas} from '../core/tracks';
 import {SliceFlag, type Slices} from '../generated/protocol';
 import {crisp, FONT_FAMILY} from '../timeline/palette';
+import {TextRuler} from './text_ruler';
 
 /** A slice this wide starts with a chevron, if it can be folded. */
 export const FOLDABLE_WIDTH = 48;
@@ -134,14 +135,16 @@ export class SlicePainter {
   private paintLabels(): void {
     const {context, palette} = this.canvas;
     const size = this.style.rowHeight < 16 ? 11 : 12;
-    context.font = `${size}px ${FONT_FAMILY}`;
+    const ruler = TextRuler.use(context, `${size}px ${FONT_FAMILY}`);
     context.textAlign = 'center';
+    let ink = '';
     for (const [index, label] of this.slices.labels) {
       const box = this.box(index);
-      if (!box || box.width < 24) continue;
+      if (!box || box.width < 28) continue;
       const [isFaint, hasFailed] = [this.isFaint(box.flags), (box.flags & SliceFlag.FAILED) !== 0];
       context.globalAlpha = isFaint ? 0.5 : 1;
-      context.fillStyle = palette.colour(isFaint ? 'text' : hasFailed ? 'on-failed' : 'on-slice');
+      const wanted = isFaint ? 'text' : hasFailed ? 'on-failed' : 'on-slice';
+      if (wanted !== ink) context.fillStyle = palette.colour((ink = wanted));
       const middle = box.y + (this.height - (box.flags & SliceFlag.CRITICAL ? 2 : 0)) / 2;
       let indent = 0;
       if (box.flags & SliceFlag.FOLDABLE && box.width >= FOLDABLE_WIDTH) {
@@ -149,44 +152,24 @@ export class SlicePainter {
         indent = CHEVRON_WIDTH - 3;
       }
       const fit = (text: string) =>
-        shorten(context, hasFailed ? `× ${text}` : text, box.width - indent - 6);
+        ruler.shorten(hasFailed ? `× ${text}` : text, box.width - indent - 6);
       // The colour tells what kind of tool ran, so its name is the first thing to go.
       const subject = this.isPhase(index) ? undefined : /^\S+ (.{4,})/.exec(label)?.[1];
       const whole = fit(label);
       const text = subject && !whole.endsWith(label) ? fit(subject) : whole;
-      context.fillText(text, box.x + (indent + box.width) / 2, middle + 1);
+      if (text) context.fillText(text, box.x + (indent + box.width) / 2, middle + 1);
     }
   }
 
   private paintChevron(x: number, y: number, isFolded: boolean): void {
     const {context} = this.canvas;
-    context.save();
-    context.globalAlpha *= isFolded ? 1 : 0.4;
+    const alpha = context.globalAlpha;
+    context.globalAlpha = isFolded ? alpha : alpha * 0.4;
     context.beginPath();
     context.moveTo(x - (isFolded ? 2 : 3.5), y - (isFolded ? 3.5 : 2));
     context.lineTo(x + (isFolded ? 2.5 : 3.5), y - (isFolded ? 0 : 2));
     context.lineTo(x - (isFolded ? 2 : 0), y + (isFolded ? 3.5 : 2.5));
     context.fill();
-    context.restore();
+    context.globalAlpha = alpha;
   }
-}
-
-const letterWidths = new Map<string, Map<string, number>>();
-
-document.fonts.addEventListener('loadingdone', () => letterWidths.clear());
-
-/** Adds up the widths of letters, since measuring each label in each frame is slow. */
-function shorten(context: CanvasRenderingContext2D, text: string, room: number): string {
-  const widths = letterWidths.get(context.font) ?? new Map<string, number>();
-  letterWidths.set(context.font, widths);
-  let [used, length, fitsWithEllipsis] = [0, 0, 0];
-  for (const letter of text) {
-    const width = widths.get(letter) ?? context.measureText(letter).width;
-    widths.set(letter, width);
-    used += width;
-    length += letter.length;
-    if (used > room) return fitsWithEllipsis < 3 ? '' : `${text.slice(0, fitsWithEllipsis)}…`;
-    if (used <= room - 7) fitsWithEllipsis = length;
-  }
-  return text;
 }
