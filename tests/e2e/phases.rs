@@ -83,6 +83,22 @@ fn totals_match_a_count_of_every_microsecond() {
 }
 
 #[test]
+fn a_slow_header_is_listed_however_many_lead_to_it() {
+    let event = |level: u64| {
+        let args = json!({"detail": format!("{level}.h")});
+        json!({"ph": "X", "name": "Source", "ts": level, "dur": 9000 - 2 * level, "args": args})
+    };
+    let events: Vec<_> = (0..200).map(event).collect();
+    let scratch = Scratch::new();
+    scratch.write("trace", json!({"traceEvents": events, "beginningOfTime": 1}).to_string());
+    let report = text(&succeed(&mut scratch.buildprof(&["report", "trace"])).stdout);
+    assert!(
+        report.contains(" 0.h") && report.contains(" 199.h") && !report.contains(" 150.h"),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_tables_self_times_leave_out_the_rows_beneath() {
     let table = "User System Real Name\n0 0 1.000  all\n\
                  0 0 0.750    do_lto\n0 0 0.700      run_lto_plugin\n";

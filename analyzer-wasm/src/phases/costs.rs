@@ -57,12 +57,20 @@ impl Tally {
 
 /// The keys worth showing, largest total first.
 pub fn costliest<Key: Ord>(tallies: HashMap<Key, Tally>) -> Vec<(Key, Tally)> {
+    // Keys settle ties, so that the answer does not depend on the order of a hash table.
+    let by = |time: fn(&Tally) -> Nanos| {
+        move |a: &(Key, Tally), b: &(Key, Tally)| {
+            (Reverse(time(&a.1)), &a.0).cmp(&(Reverse(time(&b.1)), &b.0))
+        }
+    };
+    let (by_self, by_total) = (by(|tally| tally.own), by(|tally| tally.cover.total));
     let mut rows: Vec<_> = tallies.into_iter().collect();
-    rows.sort_by(|a, b| (Reverse(a.1.own), &a.0).cmp(&(Reverse(b.1.own), &b.0)));
-    let mut rest = rows.split_off(ROWS_BY_SELF.min(rows.len()));
-    rest.sort_by_key(|(_, tally)| Reverse(tally.cover.total));
-    rows.extend(rest.into_iter().take(ROWS_BY_TOTAL));
-    rows.sort_by_key(|(_, tally)| Reverse(tally.cover.total));
+    if rows.len() > ROWS_BY_SELF + ROWS_BY_TOTAL {
+        rows.select_nth_unstable_by(ROWS_BY_SELF, by_self);
+        rows[ROWS_BY_SELF..].select_nth_unstable_by(ROWS_BY_TOTAL, by_total);
+        rows.truncate(ROWS_BY_SELF + ROWS_BY_TOTAL);
+    }
+    rows.sort_unstable_by(by_total);
     rows
 }
 
@@ -111,11 +119,13 @@ fn without_arguments(name: &[u8]) -> Vec<u8> {
     let (mut short, mut depth) = (Vec::new(), 0_usize);
     for (index, &byte) in name.iter().enumerate() {
         let before = &name[..index];
-        let in_operator = before.ends_with(b"operator")
-            || before.ends_with(b"operator<")
-                && name.get(index + 1).is_none_or(|&next| next == b'<');
+        let in_operator = || {
+            before.ends_with(b"operator")
+                || before.ends_with(b"operator<")
+                    && name.get(index + 1).is_none_or(|&next| next == b'<')
+        };
         match byte {
-            b'<' if !in_operator => {
+            b'<' if !in_operator() => {
                 short.extend(if depth == 0 { "<…>" } else { "" }.bytes());
                 depth += 1;
             }
