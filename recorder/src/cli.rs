@@ -4,9 +4,16 @@ use crate::commands;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
+const EXAMPLES: &str = "\
+Examples:
+  buildprof -- ninja -C out               record a build and open it
+  buildprof --no-open -o before -- make   only record it
+  buildprof report before                 explain it in the terminal
+  buildprof demo                          try it on a small project";
+
 /// Records a build and explains what held it up.
 #[derive(Parser)]
-#[command(name = "buildprof", version)]
+#[command(name = "buildprof", version, after_help = EXAMPLES, subcommand_value_name = "SUBCOMMAND")]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(arg_required_else_help = true, args_override_self = true)]
 pub struct Cli {
