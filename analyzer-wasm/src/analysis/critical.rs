@@ -74,6 +74,7 @@ impl CriticalPath {
             next = previous;
         }
         steps.reverse();
+        drop(came_from);
 
         let chains = Chains { before, onward };
         find_gains(graph, &chains, duration, &mut steps);

@@ -16,41 +16,27 @@ pub struct Curve {
 impl Curve {
     /// The sum of values that each hold for a span.
     pub(crate) fn sum_of(parts: impl Iterator<Item = (Span, f64)>) -> Self {
-        let mut changes = Vec::new();
-        for (span, value) in parts.filter(|(span, value)| span.duration() > 0 && *value > 0.0) {
-            changes.extend([(span.start, value), (span.end, -value)]);
-        }
-        changes.sort_unstable_by_key(|&(time, _)| time);
-        let (mut total, mut open) = (0.0, 0i64);
-        let points = changes.chunk_by(|one, other| one.0 == other.0).map(|changes| {
-            for &(_, change) in changes {
-                total += change;
-                open += change.signum() as i64;
-            }
-            // Rounding errors must not add up to a load where nothing runs.
-            total = if open == 0 { 0.0 } else { f64::max(total, 0.0) };
-            (changes[0].0, total)
-        });
-        Self::through(points)
+        let mut curve = Self::default();
+        sweep(parts, |time, value| curve.push(time, value));
+        curve
     }
 
-    fn through(points: impl Iterator<Item = (Nanos, f64)>) -> Self {
-        let mut curve = Self::default();
-        for (time, value) in points {
-            if curve.values.last() != Some(&value) {
-                let last = curve.times.len().checked_sub(1);
-                curve.areas.push(last.map_or(0.0, |last| curve.area_from(last, time)));
-                curve.times.push(time);
-                curve.values.push(value);
-            }
+    fn push(&mut self, time: Nanos, value: f64) {
+        if self.values.last() != Some(&value) {
+            let last = self.times.len().checked_sub(1);
+            self.areas.push(last.map_or(0.0, |last| self.area_from(last, time)));
+            self.times.push(time);
+            self.values.push(value);
         }
-        curve
     }
 
     /// `change` is not applied where the curve is 0.
     pub(crate) fn map(&self, change: impl Fn(f64) -> f64) -> Self {
-        let values = self.values.iter().map(|&value| if value > 0.0 { change(value) } else { 0.0 });
-        Self::through(self.times.iter().copied().zip(values))
+        let mut curve = Self::default();
+        for (&time, &value) in self.times.iter().zip(&self.values) {
+            curve.push(time, if value > 0.0 { change(value) } else { 0.0 });
+        }
+        curve
     }
 
     fn point_at(&self, time: Nanos) -> Option<usize> {
@@ -133,17 +119,47 @@ pub(crate) fn busy_cores(build: &Build, cpu_use: &Groups<ProcessId, (Span, Nanos
 
 /// Resident bytes. A process too short to be sampled counts with its peak.
 pub(crate) fn memory(build: &Build) -> Curve {
+    Curve::sum_of(resident(build))
+}
+
+pub(crate) fn peak_memory(build: &Build) -> Option<u64> {
+    let mut peak = None;
+    sweep(resident(build), |_, bytes| peak = peak.max(Some(bytes as u64)));
+    peak
+}
+
+fn resident(build: &Build) -> impl Iterator<Item = (Span, f64)> {
     let processes = &build.processes;
     let mut until = processes.end.clone();
-    let mut parts = Vec::with_capacity(build.samples.len() + processes.count());
+    let mut sampled = Vec::with_capacity(build.samples.len());
     for sample in build.samples.iter().rev() {
         let span = Span { start: sample.time, end: until[sample.process] };
-        parts.push((span, sample.rss_bytes as f64));
+        sampled.push((span, sample.rss_bytes as f64));
         until[sample.process] = span.start.min(span.end);
     }
-    for process in processes.ids().filter(|&process| until[process] == processes.end[process]) {
-        let peak = processes.usage[process].max_rss_bytes.unwrap_or(0);
-        parts.push((lifetime(processes, process), peak as f64));
+    let unsampled =
+        processes.ids().filter(move |&process| until[process] == processes.end[process]);
+    let peak = |process| processes.usage[process].max_rss_bytes.unwrap_or(0) as f64;
+    sampled
+        .into_iter()
+        .chain(unsampled.map(move |process| (lifetime(processes, process), peak(process))))
+}
+
+/// Visits each change in the sum of values that each hold for a span.
+fn sweep(parts: impl Iterator<Item = (Span, f64)>, mut visit: impl FnMut(Nanos, f64)) {
+    let mut changes = Vec::new();
+    for (span, value) in parts.filter(|(span, value)| span.duration() > 0 && *value > 0.0) {
+        changes.extend([(span.start, value), (span.end, -value)]);
     }
-    Curve::sum_of(parts.into_iter())
+    changes.sort_unstable_by_key(|&(time, _)| time);
+    let (mut total, mut open) = (0.0, 0i64);
+    for changes in changes.chunk_by(|one, other| one.0 == other.0) {
+        for &(_, change) in changes {
+            total += change;
+            open += change.signum() as i64;
+        }
+        // Rounding errors must not add up to a load where nothing runs.
+        total = if open == 0 { 0.0 } else { f64::max(total, 0.0) };
+        visit(changes[0].0, total);
+    }
 }

@@ -66,25 +66,23 @@ impl Graph {
             true => (NodeId::end_of(job), 0),
             false => (NodeId::start_of(job), ready.saturating_sub(jobs.all[job].span.start)),
         };
-        let mut nesting = Vec::with_capacity(node_count);
-        for id in jobs.all.ids() {
+        let nesting = (0..job_count).map(JobId::from_index).flat_map(|id| {
             let job = &jobs.all[id];
-            let link = |to, delay| Link { to, delay, edge: None };
-            if job.is_driver() {
-                nesting.push((NodeId::start_of(id), link(NodeId::end_of(id), 0)));
-            }
-            let Some(driver) = job.parent else { continue };
-            nesting.push((NodeId::start_of(driver), link(NodeId::start_of(id), 0)));
-            if job.span.end <= jobs.all[driver].span.end {
-                let (from, delay) = leaving(id, job.span.end);
-                nesting.push((from, link(NodeId::end_of(driver), delay)));
-            }
-        }
+            let link = |from, to, delay| (from, Link { to, delay, edge: None });
+            let (start, (last, delay)) = (NodeId::start_of(id), leaving(id, job.span.end));
+            let awaited_by = job.parent.filter(|&driver| job.span.end <= jobs.all[driver].span.end);
+            let links = [
+                job.is_driver().then(|| link(start, NodeId::end_of(id), 0)),
+                job.parent.map(|driver| link(NodeId::start_of(driver), start, 0)),
+                awaited_by.map(|driver| link(last, NodeId::end_of(driver), delay)),
+            ];
+            links.into_iter().flatten()
+        });
         let dependencies = numbered().map(|(id, edge)| {
             let (from, delay) = leaving(edge.from, edge.ready);
             (from, Link { to: NodeId::start_of(edge.to), delay, edge: Some(id) })
         });
-        let mut links = Groups::new(node_count, dependencies.chain(nesting.iter().copied()));
+        let mut links = Groups::new(node_count, dependencies.chain(nesting));
         links.sort_each_by_key(|link| link.delay);
         let order = topological_order(&links, node_count);
         Self { edges, edges_in, edges_out, links, duration, order }

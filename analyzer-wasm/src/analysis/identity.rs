@@ -26,11 +26,11 @@ pub(crate) struct Identity {
     /// The folder of the file that it helps to compile; empty if none.
     pub source_folder: StrId,
     /// The linker that it is, or that ran for it.
-    pub linker: Option<&'static str>,
+    pub linker: Option<tools::Linker>,
     /// Whether it is, or runs, more than a small utility.
     pub is_step: bool,
     /// Which of its programs it is named for.
-    exec: usize,
+    exec: u32,
 }
 
 pub(crate) struct Identities {
@@ -66,7 +66,7 @@ impl Identities {
                 let exec = &execs[index];
                 let key = (exec.argv.first().copied(), exec.exe);
                 let (tool, program) = known.entry(key).or_insert_with(|| identify(build, exec));
-                Identity { exec: index, ..this.of_program(build, exec, tool, program) }
+                Identity { exec: index as u32, ..this.of_program(build, exec, tool, program) }
             };
             if let name @ StrId(1..) = build.processes.name[process] {
                 identity.label = this.intern(&build.strings.text(name));
@@ -96,7 +96,7 @@ impl Identities {
     }
 
     pub fn exec<'a>(&self, build: &'a Build, process: ProcessId) -> Option<&'a Exec> {
-        build.processes.execs[process].get(self.of[process].exec)
+        build.processes.execs[process].get(self.of[process].exec as usize)
     }
 
     fn intern(&mut self, text: &str) -> StrId {
@@ -132,7 +132,7 @@ impl Identities {
             role: said.role.unwrap_or(tool.role),
             source: self.intern(&source),
             source_folder: self.intern(folder_of(&source)),
-            linker: tools::linker_name(&command),
+            linker: tools::linker_of(&command),
             ..BLANK
         };
         if identity.category == Category::Link {
@@ -173,7 +173,7 @@ impl Identities {
         };
         let execs = &build.processes.execs[parent];
         let forked_under = execs.iter().rposition(|it| it.start <= build.processes.start[process]);
-        let parent = match forked_under.filter(|&index| index < self.of[parent].exec) {
+        let parent = match forked_under.filter(|&index| index < self.of[parent].exec as usize) {
             Some(index) => {
                 let (tool, program) = identify(build, &execs[index]);
                 self.of_program(build, &execs[index], tool, &program)
@@ -214,7 +214,7 @@ impl Identities {
             if let Some(linker) = own.linker.filter(|_| is_front_end && own.subject != StrId::EMPTY)
             {
                 let subject = self.text(own.subject).to_owned();
-                own.label = self.label(linker, &subject);
+                own.label = self.label(linker.name(), &subject);
             }
         } else if let (Some(step), None) = (first_step, second_step) {
             let builds = matches!(step.category, Category::Compile | Category::Link);

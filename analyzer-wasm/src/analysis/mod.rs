@@ -110,7 +110,7 @@ impl Analysis {
 
     /// The most that all processes held at once, if known.
     pub fn peak_memory(&self) -> Option<u64> {
-        (!self.memory().times.is_empty()).then(|| self.memory().peak() as u64)
+        curves::peak_memory(&self.build)
     }
 
     pub fn build_command(&self) -> Option<Vec<String>> {

@@ -4,7 +4,7 @@ use super::identity::Identity;
 use super::tree::lifetime;
 use super::{Analysis, Category, FlagKind, NotableFlag, Span};
 use crate::model::{Nanos, ProcessId, Status, StrId};
-use crate::tools::{Command, HandOff};
+use crate::tools::{Command, HandOff, Linker};
 use std::borrow::Cow;
 
 impl Analysis {
@@ -55,7 +55,7 @@ impl Analysis {
 
     /// The linker that really ran, for every process of a link.
     pub fn linker(&self, process: ProcessId) -> Option<&'static str> {
-        self.identities.of[process].linker
+        self.identities.of[process].linker.map(Linker::name)
     }
 
     /// The folder of the source that it helps to compile, or else its working directory.
@@ -94,7 +94,7 @@ impl Analysis {
         let identity = self.identities.of[process];
         let mut flags = self.command(process).map_or(Vec::new(), |it| (identity.tool.flags)(&it));
         let linker = |name| NotableFlag::new(FlagKind::Linker, name, "the linker that ran");
-        flags.extend(identity.linker.map(linker));
+        flags.extend(self.linker(process).map(linker));
         flags
     }
 

@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 
 /// A process that used less than this share of a core was not working, even on a crowded machine.
 const IDLE_BELOW: f64 = 0.1;
+/// A shorter process may have spent its life queueing for a core.
+const SHORTEST_WAIT: Nanos = 200_000_000;
 const EXAMPLES: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,7 +105,8 @@ fn reason(analysis: &Analysis, process: ProcessId, is_connected: bool) -> Option
     let (job, identity) = (analysis.job(id), analysis.identity(process));
     let own = analysis.self_time(process);
     let cpu = analysis.build().processes.cpu(process);
-    let is_idle = cpu.is_some_and(|cpu| (cpu as f64) < IDLE_BELOW * own as f64);
+    let is_idle =
+        own >= SHORTEST_WAIT && cpu.is_some_and(|cpu| (cpu as f64) < IDLE_BELOW * own as f64);
     if job.span.duration() == 0 || analysis.hand_off(process).is_some() {
         return None;
     }

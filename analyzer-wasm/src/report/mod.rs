@@ -16,6 +16,10 @@ use crate::phases::PhaseSummary;
 use crate::warnings;
 use serde::Serialize;
 
+/// The summary is made within the recorder's budget of memory, which the replays behind the
+/// findings of a larger build would pass.
+const MOST_JOBS_FOR_SUMMARY_FINDINGS: u32 = 50_000;
+
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Report {
@@ -110,6 +114,7 @@ impl Report {
         let prediction = scenario.map(|scenario| analysis.predict(scenario));
         Self {
             observed_path: ObservedPath::new(analysis),
+            findings: findings::find(analysis),
             tools: totals(Grouping::Tool),
             directories: totals(Grouping::Directory),
             actions: totals(Grouping::Action),
@@ -120,8 +125,17 @@ impl Report {
         }
     }
 
-    /// Only what [`Self::summary`] shows.
-    pub fn headlines(analysis: &Analysis) -> Self {
+    /// About ten lines for the end of a build, and the warnings.
+    pub fn summary(analysis: &Analysis, style: Style) -> String {
+        let mut report = Self::headlines(analysis);
+        let has_findings = report.job_count <= MOST_JOBS_FOR_SUMMARY_FINDINGS;
+        if has_findings {
+            report.findings = findings::find(analysis);
+        }
+        report.summary_text(style, has_findings)
+    }
+
+    fn headlines(analysis: &Analysis) -> Self {
         let (build, wall) = (analysis.build(), analysis.wall());
         let meta = &build.meta;
         let (exit_code, signal) = analysis.build_ending();
@@ -149,7 +163,7 @@ impl Report {
             directories: Vec::new(),
             actions: Vec::new(),
             phases: None,
-            findings: findings::find(analysis),
+            findings: Vec::new(),
             warnings: warnings::collect(analysis),
             jobs: None,
             predicted_wall_s: None,

@@ -14,8 +14,7 @@ const MOST_TOTALS: usize = 10;
 const NOTABLE_WAIT: f64 = 0.01;
 
 impl Report {
-    /// About ten lines, and the warnings.
-    pub fn summary(&self, style: Style) -> String {
+    pub(super) fn summary_text(&self, style: Style, has_findings: bool) -> String {
         let mut page = Page::new(style);
         page.bold_line(&self.title());
         page.paragraph("", &self.resources());
@@ -26,7 +25,9 @@ impl Report {
             let row = |step: &PathStep| vec![duration_s(step.path_s), step.label.clone()];
             page.table(&[("", Right), ("", Left)], &steps.into_iter().map(row).collect::<Vec<_>>());
         }
-        if !self.findings.is_empty() {
+        if !has_findings {
+            page.paragraph("", "For the findings of a build this large, run `buildprof report`.");
+        } else if !self.findings.is_empty() {
             page.line(&match self.findings.len() {
                 ..=SUMMARY_FINDINGS => "To gain:".to_owned(),
                 count => format!("To gain ({SUMMARY_FINDINGS} of {count} findings):"),

@@ -17,7 +17,7 @@ fn a_job_is_the_whole_subtree_and_nested_drivers_expand() {
                    3 4 lto1
                    4 6 lto1",
     );
-    assert_eq!(leaves(&analysis), ["sh recipe", "cc b.c", "cc app"]);
+    assert_eq!(leaves(&analysis), ["cc a.c", "cc b.c", "cc app"]);
 }
 
 #[test]

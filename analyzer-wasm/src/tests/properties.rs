@@ -102,7 +102,7 @@ fn ask_everything(analysis: &Analysis) -> Report {
     let style = Style { width: 60, colour: true };
     let scenario = Scenario { jobs: Some(3), ..Scenario::default() };
     let report = Report::new(analysis, Some(&scenario)).with_jobs(analysis);
-    assert!(!report.text(style).is_empty() && !report.summary(style).is_empty());
+    assert!(!report.text(style).is_empty() && !Report::summary(analysis, style).is_empty());
     assert!(report.predicted_wall_s.is_some_and(f64::is_finite));
     let diff = Diff::new(analysis, analysis);
     assert_eq!(diff.unchanged_count, report.job_count);

@@ -7,6 +7,19 @@ use super::{
 
 pub(crate) const GNU_LD: &str = "ld";
 
+/// An index into `NAMES`, since every process has room for one.
+#[derive(Clone, Copy)]
+pub(crate) struct Linker(u8);
+
+/// Each is looked for within a program's name, so `ld` must come last.
+const NAMES: [&str; 6] = ["mold", "lld", "gold", "wild", "wasm-ld", GNU_LD];
+
+impl Linker {
+    pub fn name(self) -> &'static str {
+        NAMES[usize::from(self.0)]
+    }
+}
+
 const LINKERS: &[&str] = &[
     "ld", "ld.bfd", "ld.gold", "gold", "ld.lld", "lld", "rust-lld", "wasm-ld", "ld.mold", "mold",
     "ld.wild", "wild",
@@ -27,18 +40,18 @@ pub(super) const TOOLS: &[Tool] = &[
 ];
 
 /// Which linker this is, if it is one. `ld` is often a link to another, so the binary decides.
-pub(crate) fn linker_name(command: &Command) -> Option<&'static str> {
+pub(crate) fn linker_of(command: &Command) -> Option<Linker> {
     if !LINKERS.contains(&command.program) || command.has("-run") {
         return None;
     }
     let names = [file_name(&command.exe), command.program];
     let named = |linker: &&str| names.iter().any(|name| name.contains(linker));
-    Some(["mold", "lld", "gold", "wild", "wasm-ld"].into_iter().find(named).unwrap_or(GNU_LD))
+    NAMES.iter().position(named).map(|index| Linker(index as u8))
 }
 
 fn link(command: &Command) -> Description {
-    match linker_name(command) {
-        Some(name) => Description { name: Some(name.to_owned()), ..output(command) },
+    match linker_of(command) {
+        Some(linker) => Description { name: Some(linker.name().to_owned()), ..output(command) },
         None => Description::of("-run").acting_as(Category::Other, Role::Wrapper),
     }
 }

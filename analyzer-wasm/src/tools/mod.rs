@@ -13,7 +13,7 @@ mod utilities;
 mod zig;
 
 pub(crate) use command::{Command, file_name, folder_of, join_path};
-pub(crate) use linkers::{GNU_LD, linker_name};
+pub(crate) use linkers::{GNU_LD, Linker, linker_of};
 pub(crate) use logged::classify_logged;
 pub(crate) use rust::{BUILD_SCRIPT, crate_identity, is_ready_early, package_folders};
 

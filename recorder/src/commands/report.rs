@@ -44,7 +44,7 @@ pub fn print_summary(build: Build, only_warnings: bool) {
     let (analysis, style) = (Analysis::new(build), output::style_of(&io::stderr()));
     let summary = match only_warnings {
         true => warnings::text(&warnings::collect(&analysis), style),
-        false => Report::headlines(&analysis).summary(style),
+        false => Report::summary(&analysis, style),
     };
     let _ = io::stderr().write_all(summary.as_bytes());
 }

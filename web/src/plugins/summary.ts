@@ -34,7 +34,7 @@ function headline(overview: Overview): m.Children {
     ...known(cores_used, [
       'Cores used',
       format.decimal(cores_used),
-      cores !== null && `of ${cores}`,
+      cores !== null && `of ${format.count(cores)}`,
     ]),
     ...known(cpu_s, ['CPU time', format.duration(cpu_s)]),
     ...known(peak_memory_bytes, ['Peak memory', format.bytes(peak_memory_bytes)]),

@@ -84,9 +84,12 @@ function onKey(app: App, event: KeyboardEvent): void {
 function stepper({search}: Trace): m.Children {
   if (!search.results) return null;
   const {total} = search.results;
-  const position = search.index === undefined ? '–' : format.count(search.index + 1);
+  const position =
+    search.index === undefined
+      ? format.counted(total, 'match', 'matches')
+      : `${format.count(search.index + 1)} / ${format.count(total)}`;
   return [
-    m('output.hits', total === 0 ? 'No matches' : `${position} / ${format.count(total)}`),
+    m('output.hits', total === 0 ? 'No matches' : position),
     total > 0 && iconButton(mdiChevronLeft, 'Previous match', () => search.step(-1)),
     total > 0 && iconButton(mdiChevronRight, 'Next match', () => search.step(1)),
   ];
