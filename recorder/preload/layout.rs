@@ -2,7 +2,7 @@
 
 use core::sync::atomic::{AtomicU8, AtomicU32};
 
-/// In `openat`'s unused sixth argument: the filter lets this read-only open through.
+/// In the unused sixth argument of `openat` or `openat2`: the filter lets this read-only open through.
 pub const LOGGED_COOKIE: u64 = 0x6270_726f_665f_6c67;
 /// The same place, with a null path: the tracer is to record the descriptor in the first argument.
 pub const REPORT_COOKIE: u64 = 0x6270_726f_665f_7270;

@@ -6,9 +6,9 @@ use crate::layout::{
 };
 use crate::syscall::{number, syscall};
 use core::ffi::{c_char, c_int};
-use core::ptr;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize};
+use core::{ptr, slice};
 
 /// The access mode, `O_CREAT`, `O_TRUNC`, `O_PATH` and `O_TMPFILE`.
 const NOT_A_PLAIN_READ: c_int = 0o3 | 0o100 | 0o1000 | 0o10000000 | 0o20000000;
@@ -20,6 +20,7 @@ pub struct State {
     /// Tells the owner from a `vfork` child, which shares even this memory.
     owner_pid: AtomicUsize,
     single_threaded: AtomicPtr<AtomicU8>,
+    lacks_openat2: AtomicBool,
     /// Guards `path` and the ring's head. Nobody waits for it.
     busy: AtomicBool,
     path: [AtomicU8; MAX_PATH_BYTES],
@@ -45,40 +46,87 @@ pub fn open(folder: c_int, path: *const c_char, flags: c_int) -> Option<isize> {
     };
     if flags & NOT_A_PLAIN_READ != 0
         || ring.disabled.load(Relaxed) != 0
-        || pid() != state.owner_pid.load(Relaxed)
         // Only libc's `open` can be cancelled while it waits.
         || (single_threaded.load(Relaxed) == 0 && may_block(folder, path))
     {
         return None;
     }
     ring.attempts.fetch_add(1, Relaxed);
+    let direct = open_without_links(state, folder, path, flags);
     let args = [folder as usize, path as usize, flags as usize, 0, 0];
     // SAFETY: the kernel checks the path's address.
-    let file = unsafe { syscall(number::OPENAT, args, LOGGED_COOKIE) };
-    if file >= 0 && !log(state, ring, file as usize) {
+    let file = direct.unwrap_or_else(|| unsafe { syscall(number::OPENAT, args, LOGGED_COOKIE) });
+    if file < 0 {
+        return Some(file);
+    }
+    // SAFETY: the kernel has just read `path` as a C string.
+    let resolved = direct.and_then(|_| unsafe { as_resolved(path) });
+    if !log(state, ring, file as usize, resolved) {
         // SAFETY: a null path makes this fail, after the tracer has seen it.
         unsafe { syscall(number::OPENAT, [file as usize, 0, 0, 0, 0], REPORT_COOKIE) };
     }
     Some(file)
 }
 
-fn log(state: &State, ring: &Ring, file: usize) -> bool {
-    if state.busy.swap(true, Acquire) {
+/// Most paths hold no symbolic link, and an open that proves it saves asking `/proc` for the name.
+/// Gives nothing if a plain `openat` has to decide.
+fn open_without_links(
+    state: &State,
+    folder: c_int,
+    path: *const c_char,
+    flags: c_int,
+) -> Option<isize> {
+    const RESOLVE_NO_SYMLINKS: u64 = 4;
+    const ENOENT: isize = -2;
+    const EINTR: isize = -4;
+    const ENOSYS: isize = -38;
+    if state.lacks_openat2.load(Relaxed) {
+        return None;
+    }
+    let how = [u64::from(flags as u32), 0, RESOLVE_NO_SYMLINKS];
+    let args = [folder as usize, path as usize, how.as_ptr() as usize, size_of_val(&how), 0];
+    // SAFETY: `how` is laid out as `struct open_how`, and the kernel checks the path's address.
+    let result = unsafe { syscall(number::OPENAT2, args, LOGGED_COOKIE) };
+    state.lacks_openat2.store(result == ENOSYS, Relaxed);
+    matches!(result, 0..|ENOENT| EINTR).then_some(result)
+}
+
+/// A path without links is already the kernel's name if it is absolute and has nothing to tidy.
+///
+/// # Safety
+/// `path` is a C string that outlives the result.
+unsafe fn as_resolved<'a>(path: *const c_char) -> Option<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    let path = unsafe {
+        // Volatile, or this becomes a call to `strlen`, which the build may have replaced.
+        let length = (0..MAX_PATH_BYTES).find(|&at| path.add(at).read_volatile() == 0)?;
+        slice::from_raw_parts(path.cast::<u8>(), length)
+    };
+    let mut names = path.strip_prefix(b"/")?.split(|&byte| byte == b'/');
+    names.all(|name| !matches!(name, [] | [b'.'] | [b'.', b'.'])).then_some(path)
+}
+
+fn log(state: &State, ring: &Ring, file: usize, resolved: Option<&[u8]>) -> bool {
+    if pid() != state.owner_pid.load(Relaxed) || state.busy.swap(true, Acquire) {
         return false;
     }
-    let logged = resolve(file, &state.path).is_some_and(|path| append(ring, path));
+    let logged = match resolved {
+        Some(path) => append(ring, path.iter().copied()),
+        None => resolve(file, &state.path)
+            .is_some_and(|path| append(ring, path.iter().map(|byte| byte.load(Relaxed)))),
+    };
     state.busy.store(false, Release);
     logged
 }
 
-fn append(ring: &Ring, path: &[AtomicU8]) -> bool {
+fn append(ring: &Ring, path: impl ExactSizeIterator<Item = u8>) -> bool {
     let mut head = ring.head.load(Relaxed) % DATA_BYTES;
     let used = (head + DATA_BYTES - ring.tail.load(Acquire) % DATA_BYTES) % DATA_BYTES;
     if RECORD_HEADER_BYTES + path.len() >= (DATA_BYTES - used) as usize {
         return false;
     }
     let header = now_ns().to_le_bytes().into_iter().chain((path.len() as u16).to_le_bytes());
-    for byte in header.chain(path.iter().map(|byte| byte.load(Relaxed))) {
+    for byte in header.chain(path) {
         ring.data[(head % DATA_BYTES) as usize].store(byte, Relaxed);
         head += 1;
     }

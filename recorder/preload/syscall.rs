@@ -12,6 +12,7 @@ pub mod number {
     pub const OPENAT: usize = 257;
     pub const READLINKAT: usize = 267;
     pub const STATX: usize = 332;
+    pub const OPENAT2: usize = 437;
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -24,6 +25,7 @@ pub mod number {
     pub const MMAP: usize = 222;
     pub const MADVISE: usize = 233;
     pub const STATX: usize = 291;
+    pub const OPENAT2: usize = 437;
 }
 
 /// Returns the result or a negated error number.

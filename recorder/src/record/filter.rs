@@ -47,11 +47,13 @@ fn conditions(call: Call) -> Result<Vec<SeccompCondition>, BackendError> {
         let value = if set { bit as u64 } else { 0 };
         SeccompCondition::new(argument, Dword, MaskedEq(bit as u64), value)
     };
+    let is_not_logged = || SeccompCondition::new(5, Qword, Ne, LOGGED_COOKIE);
     Ok(match call {
         Call::Open => vec![bit(1, libc::O_PATH, false)?],
         Call::OpenAt => {
-            vec![SeccompCondition::new(5, Qword, Ne, LOGGED_COOKIE)?, bit(2, libc::O_PATH, false)?]
+            vec![is_not_logged()?, bit(2, libc::O_PATH, false)?]
         }
+        Call::OpenAt2 => vec![is_not_logged()?],
         Call::UnlinkAt => vec![bit(2, libc::AT_REMOVEDIR, false)?],
         Call::Clone => vec![bit(0, libc::CLONE_UNTRACED, true)?],
         Call::Prctl => vec![SeccompCondition::new(0, Dword, Eq, libc::PR_SET_SECCOMP as u64)?],

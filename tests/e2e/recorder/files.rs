@@ -1,7 +1,7 @@
 //! File events are all there, in order, and credited to the right process.
 
 use super::{MODES, compile, local_events, process_named, sh};
-use buildprof_tests::{Scratch, succeed, text};
+use buildprof_tests::{Scratch, buildprof, succeed, text};
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -105,6 +105,42 @@ fn a_link_is_resolved_as_it_was_at_the_time() {
     let events = local_events(&scratch, &recording);
     let reads: Vec<_> = events.iter().filter_map(|event| event.1.strip_prefix("read ")).collect();
     assert_eq!(reads, ["a/file", "b/file"]);
+}
+
+#[test]
+fn every_spelling_of_a_path_gives_the_same_name() {
+    let scratch = Scratch::new();
+    scratch.write("a/file", "");
+    let spellings = "a/file $PWD/a/file $PWD//a/file $PWD/./a/file $PWD/a/../a/file $PWD/link/file";
+    let script = format!("ln -s a link; for name in {spellings} $PWD/a $PWD/a/; do : <$name; done");
+    let events = local_events(&scratch, &scratch.record(&[], &sh(&script)));
+    let reads: Vec<_> = events.iter().filter_map(|event| event.1.strip_prefix("read ")).collect();
+    assert_eq!(reads, [&["a/file"; 6][..], &["a"; 2]].concat());
+}
+
+#[test]
+fn system_files_are_recorded_as_the_build_sees_them() {
+    let scratch = Scratch::new();
+    if !scratch.command("unshare").args(["-rm", "true"]).status().unwrap().success() {
+        return eprintln!("skipped: no user namespaces");
+    }
+    compile(&scratch, "cc", "stream_reads");
+    let reads_of = |script: &str| {
+        let mut command = scratch.command("unshare");
+        command.env("BUILDPROF", buildprof()).env("OUTPUT", scratch.recording().path);
+        let set_up = "mount -t tmpfs none /usr/include; cd /usr/include; touch old; ln -s old link";
+        let record = r#"cd -; "$BUILDPROF" -o "$OUTPUT" --"#;
+        succeed(command.arg("-rm").args(sh(&format!("set -e; {set_up}; {record} {script}"))));
+        let rows = scratch.recording().rows("file");
+        let reads = rows.iter().filter(|row| row["op"] == "read");
+        let names = reads.filter_map(|row| row["path"].as_str()?.strip_prefix("/usr/include/"));
+        names.collect::<Vec<_>>().join(" ")
+    };
+    let [old, link, new] = ["old", "link", "new"].map(|name| format!("/usr/include/{name}"));
+    assert_eq!(reads_of(&format!("./stream_reads {old} {new} {link}")), "old old");
+    assert_eq!(reads_of(&format!("./stream_reads {new} +{new} {new} {old}")), "new old");
+    let sandbox = format!("mount -t tmpfs none /usr/include; ./stream_reads {old}");
+    assert_eq!(reads_of(&format!("unshare -m sh -c '{sandbox}'")), "");
 }
 
 #[test]

@@ -104,6 +104,8 @@ impl Session {
         let program = self.programs.running_in(pid, exe);
         let process = self.processes.get_mut(&pid)?;
         process.image.program = Some(program.clone());
+        process.image.shares_system_files =
+            self.system_files.as_ref().is_some_and(|files| files.are_seen_by(pid));
         let preload = startup.variable(b"LD_PRELOAD").unwrap_or_default();
         let preloads_sanitizer = memmem::find(preload, b"san.").or(memmem::find(preload, b"san-"));
         if program.checks_leaks || preloads_sanitizer.is_some() {

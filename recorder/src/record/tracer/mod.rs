@@ -15,6 +15,7 @@ mod session;
 mod startup;
 mod stop;
 mod syscalls;
+mod system_files;
 mod tasks;
 mod usage;
 

@@ -66,7 +66,7 @@ impl Name {
 }
 
 /// The kernel's own name for a file, which is also how opened files are named.
-fn canonical(path: &Path) -> Option<PathBuf> {
+pub fn canonical(path: &Path) -> Option<PathBuf> {
     let handle = open(path, OFlag::O_PATH | OFlag::O_CLOEXEC, Mode::empty()).ok()?;
     Path::new(&format!("/proc/self/fd/{}", handle.as_raw_fd())).read_link().ok()
 }

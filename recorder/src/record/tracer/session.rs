@@ -5,6 +5,7 @@ use super::credentials::Credentials;
 use super::journal::{Entries, Entry, Journal};
 use super::program::Programs;
 use super::stop::Stop;
+use super::system_files::SystemFiles;
 use super::tasks::{Image, Process, Thread};
 use super::usage::Meter;
 use crate::commands::record::Settings;
@@ -26,6 +27,7 @@ pub struct Session {
     pub(super) programs: Programs,
     pub(super) credentials: Credentials,
     pub(super) fast_path: Option<FastPath>,
+    pub(super) system_files: Option<SystemFiles>,
     pub(super) compilers: Option<Compilers>,
     pub(super) filtered: bool,
     /// Threads that were seen before their parent's event, which is then no news.
@@ -44,13 +46,15 @@ impl Session {
         clock: Clock,
     ) -> (Self, Entries) {
         let (journal, entries) = Journal::new(clock);
+        let is_fast = filtered && settings.fast_path;
         let mut session = Self {
             journal,
             threads: HashMap::default(),
             processes: HashMap::default(),
             programs: Programs::default(),
             credentials: Credentials::own(),
-            fast_path: (filtered && settings.fast_path).then(FastPath::new).and_then(Result::ok),
+            fast_path: is_fast.then(FastPath::new).and_then(Result::ok),
+            system_files: is_fast.then(SystemFiles::new).flatten(),
             compilers: settings.compiler_traces.then(|| Compilers::new(&output.folder, filtered)),
             filtered,
             early: HashSet::default(),

@@ -3,6 +3,7 @@
 use super::calls::{self, FileRequest, Pending};
 use super::journal::{Entry, FileCall};
 use super::session::Session;
+use super::system_files::{self, Foreseen};
 use super::tasks::Patch;
 use crate::record::arch::{Abi, Call, Register, set_register};
 use crate::record::fast_path::{OWN_FILES, layout::REPORT_COOKIE};
@@ -66,7 +67,17 @@ impl Session {
                     process.image.opens_at_backstop =
                         process.image.opens_at_backstop.saturating_add(1);
                 }
-                thread.pending = Some((now_ns, pending));
+                let may_foresee =
+                    call == Call::OpenAt && process.image.shares_system_files && !process.confined;
+                let system_files = self.system_files.as_mut().filter(|_| may_foresee);
+                match system_files.and_then(|files| files.foresee(tid, args, now_ns)) {
+                    Some(Foreseen::Failure) => {}
+                    Some(Foreseen::Read(path)) => {
+                        let read = FileCall::plain(process.id, FileOp::Read, path);
+                        self.file_call(tid, now_ns, Some(read))?;
+                    }
+                    None => thread.pending = Some((now_ns, pending)),
+                }
             }
         }
         Some(())
@@ -130,6 +141,7 @@ impl Session {
             }
             return None;
         };
+        self.system_files.take_if(|_| system_files::are_changed_by(&call));
         let is_our_trace =
             process.image.compiler.as_mut().is_some_and(|trace| trace.on_file(&call));
         if !is_our_trace && !call.path.starts_with(OWN_FILES) {

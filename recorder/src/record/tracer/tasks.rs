@@ -49,6 +49,8 @@ pub struct Image {
     pub program: Option<Rc<Program>>,
     pub lease: Option<Lease>,
     pub opens_at_backstop: u32,
+    /// Whether it started with the same system files as we have.
+    pub shares_system_files: bool,
     pub leak_check: Option<LeakCheck>,
     pub compiler: Option<CompilerTrace>,
 }

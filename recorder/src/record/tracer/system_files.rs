@@ -1,0 +1,94 @@
+//! Spares a read of a system file its second stop, by looking at the file ourselves.
+//!
+//! The loader and libc open libraries and locales without calling the preloaded library, and those
+//! opens are most of what a compile still stops for.
+
+use super::journal::FileCall;
+use super::memory;
+use super::paths::{as_path, canonical};
+use crate::record::procfs;
+use buildprof_proto::FileOp;
+use foldhash::HashMap;
+use nix::unistd::Pid;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+/// Builds leave these alone, so what we find there is still so when the call runs.
+const PREFIXES: &[&[u8]] = &[
+    b"/lib/",
+    b"/lib64/",
+    b"/usr/lib/",
+    b"/usr/lib64/",
+    b"/usr/include/",
+    b"/usr/share/",
+    b"/etc/ld.so.",
+    b"/etc/locale.",
+];
+/// With any other flag, an open could write, or fail on a readable file.
+const PLAIN_FLAGS: i32 = libc::O_CLOEXEC | libc::O_NOCTTY;
+/// How long a change from outside the build can go unnoticed.
+const MEMORY_NS: u64 = 1_000_000_000;
+
+#[derive(Clone)]
+pub enum Foreseen {
+    Failure,
+    /// The path, with links resolved.
+    Read(Vec<u8>),
+}
+
+pub struct SystemFiles {
+    mount_namespace: Vec<u8>,
+    known: HashMap<Vec<u8>, Option<Foreseen>>,
+    known_since_ns: u64,
+}
+
+impl SystemFiles {
+    pub fn new() -> Option<Self> {
+        let mount_namespace = procfs::link(Pid::this(), "ns/mnt").ok()?;
+        Some(Self { mount_namespace, known: HashMap::default(), known_since_ns: 0 })
+    }
+
+    /// For a process that has not changed its root.
+    pub fn are_seen_by(&self, pid: Pid) -> bool {
+        procfs::link(pid, "ns/mnt").is_ok_and(|theirs| theirs == self.mount_namespace)
+    }
+
+    /// What an `openat` that is about to run will do, if we can tell.
+    pub fn foresee(&mut self, tid: Pid, args: [u64; 6], now_ns: u64) -> Option<Foreseen> {
+        let [_, path, flags, ..] = args;
+        if flags as i32 & !PLAIN_FLAGS != 0 {
+            return None;
+        }
+        let path = memory::read_path(tid, path).filter(|path| is_system_path(path))?;
+        if now_ns > self.known_since_ns + MEMORY_NS {
+            self.known.clear();
+            self.known_since_ns = now_ns;
+        }
+        self.known.entry(path).or_insert_with_key(|path| look_at(as_path(path))).clone()
+    }
+}
+
+fn look_at(path: &Path) -> Option<Foreseen> {
+    const READABLE_BY_ALL: u32 = 0o444;
+    let file = match path.metadata() {
+        Ok(file) => file,
+        Err(error) => return (error.kind() == ErrorKind::NotFound).then_some(Foreseen::Failure),
+    };
+    let resolved = canonical(path)?.into_os_string().into_vec();
+    let is_plain =
+        (file.is_file() || file.is_dir()) && file.mode() & READABLE_BY_ALL == READABLE_BY_ALL;
+    (is_plain && is_system_path(&resolved)).then_some(Foreseen::Read(resolved))
+}
+
+/// After such a call, as in `make install`, nothing more may be foreseen.
+pub fn are_changed_by(call: &FileCall) -> bool {
+    // The source of a link stays as it is.
+    let from = Some(&call.path).filter(|_| !matches!(call.op, FileOp::Link | FileOp::Symlink));
+    call.op != FileOp::Read && from.into_iter().chain(&call.to).any(|path| is_system_path(path))
+}
+
+fn is_system_path(path: &[u8]) -> bool {
+    PREFIXES.iter().any(|prefix| path.starts_with(prefix))
+}
