@@ -29,7 +29,7 @@ export class Engine {
     return new Promise((resolve, reject) => {
       this.waiting.push((reply) => {
         if ('error' in reply) reject(new Error(reply.error));
-        else resolve(reply.result as Calls[K][1]);
+        else resolve(reply.result);
       });
     });
   }
