@@ -47,7 +47,8 @@ export class Viewer {
   }
 
   async expectSelected(label: string): Promise<void> {
-    await expect(this.heading.locator('.name')).toHaveText(label);
+    // As a list, so that the two names of a tab that is still showing are waited out.
+    await expect(this.heading.locator('.name')).toHaveText([label]);
   }
 
   /** The value beside a name in the drawer. */
