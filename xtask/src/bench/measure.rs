@@ -8,8 +8,11 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 use wait4::Wait4;
 
+#[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub seconds: f64,
+    /// CPU time in user mode, of the command and the descendants that it waited for.
+    pub user_seconds: f64,
     pub peak_megabytes: f64,
 }
 
@@ -25,7 +28,8 @@ pub fn time(command: &mut Command) -> Result<Cost> {
     log.rewind()?;
     log.read_to_end(&mut said)?;
     ensure!(end.status.success(), "`{line}` failed\n{}", String::from_utf8_lossy(&said));
-    Ok(Cost { seconds, peak_megabytes: end.rusage.maxrss as f64 / 1e6 })
+    let user_seconds = end.rusage.utime.as_secs_f64();
+    Ok(Cost { seconds, user_seconds, peak_megabytes: end.rusage.maxrss as f64 / 1e6 })
 }
 
 /// Counts a recording's processes, and its reads of the paths that contain `marker`.

@@ -43,6 +43,8 @@ enum Name {
     Ripgrep,
     /// Overhead on a clean build of Redis
     Redis,
+    /// The same at -O0
+    RedisUnoptimised,
     /// Completeness and memory on 100,000 processes and 5 million opens
     Capacity,
     /// A -j2 build's time, predicted from a -j1 recording
@@ -91,6 +93,7 @@ pub fn run(args: &Args) -> Result<()> {
             Name::NoOp => overhead.measure(&bench, workloads::no_op)?,
             Name::Ripgrep => overhead.measure(&bench, workloads::ripgrep)?,
             Name::Redis => overhead.measure(&bench, workloads::redis)?,
+            Name::RedisUnoptimised => overhead.measure(&bench, workloads::redis_unoptimised)?,
             Name::Capacity => capacity::run(&bench)?,
             Name::Prediction => prediction::run(&bench)?,
             Name::Analysis => analysis::run(&bench, &setup::run()?)?,

@@ -1,6 +1,6 @@
 //! The time that each recorder adds to a build, in rounds that interleave them.
 
-use super::measure::{self, Rounds};
+use super::measure::{self, Cost, Rounds};
 use super::{Bench, workloads::Workload};
 use crate::shell;
 use anyhow::{Result, ensure};
@@ -39,15 +39,15 @@ impl Table {
             let mut clean = shell::command("sh");
             shell::read(clean.args(["-c", workload.clean]).current_dir(&folder))?;
             let mut build = command(bench, &original, tracer, &workload.build);
-            measure::time(build.current_dir(&folder)).map(|cost| cost.seconds)
+            measure::time(build.current_dir(&folder))
         };
         // Fills the page cache, and leaves nothing to do for a workload that does not clean.
         run(Untraced)?;
-        let mut rounds = vec![[0.0; TRACERS.len()]; bench.rounds(workload.rounds)];
-        for (round, seconds) in rounds.iter_mut().enumerate() {
+        let mut rounds = vec![[Cost::default(); TRACERS.len()]; bench.rounds(workload.rounds)];
+        for (round, costs) in rounds.iter_mut().enumerate() {
             for step in 0..TRACERS.len() {
                 let tracer = TRACERS[(2 * round + step) % TRACERS.len()];
-                seconds[tracer as usize] = run(tracer)?;
+                costs[tracer as usize] = run(tracer)?;
             }
         }
         let (marker, expected) = workload.reads;
@@ -56,23 +56,34 @@ impl Table {
         self.print(bench, workload.title, &rounds)
     }
 
-    fn print(&mut self, bench: &Bench, title: &str, rounds: &[[f64; TRACERS.len()]]) -> Result<()> {
+    fn print(
+        &mut self,
+        bench: &Bench,
+        title: &str,
+        rounds: &[[Cost; TRACERS.len()]],
+    ) -> Result<()> {
         if !std::mem::replace(&mut self.has_heading, true) {
             let columns = "Build|Rounds|Untraced|Processes only|With files|The original|strace|\
-                Our share of the original's overhead|File size, ours / the original's";
+                With files, drift cancelled|Our share of the original's overhead|File size, ours / the original's";
             measure::print_heading("Overhead", &Vec::from_iter(columns.split('|')));
         }
         // Each is compared within its round, since a machine's speed drifts.
-        let added = |tracer: Tracer| -> Rounds {
-            rounds
-                .iter()
-                .map(|round| round[tracer as usize] / round[Untraced as usize] - 1.0)
-                .collect()
+        let growth = |tracer: Tracer, of: fn(Cost) -> f64| -> Rounds {
+            let in_round = |round: &[Cost; TRACERS.len()]| {
+                of(round[tracer as usize]) / of(round[Untraced as usize])
+            };
+            rounds.iter().map(|round| in_round(round) - 1.0).collect()
         };
+        let added = |tracer| growth(tracer, |cost| cost.seconds);
         let kilobytes = |tracer| fs::metadata(output(bench, tracer)).map(|file| file.len() / 1000);
-        let untraced: Rounds = rounds.iter().map(|round| round[Untraced as usize]).collect();
+        let untraced: Rounds =
+            rounds.iter().map(|round| round[Untraced as usize].seconds).collect();
         let mut cells = vec![title.to_owned(), rounds.len().to_string(), untraced.seconds()];
         cells.extend(TRACERS[1..].iter().map(|&tracer| added(tracer).change()));
+        // The compilers' own CPU time shows how fast the machine was, in a build that has enough.
+        let is_compute_bound = rounds[0][Untraced as usize].user_seconds > untraced.median();
+        let steadied = || growth(Files, |cost| cost.seconds / cost.user_seconds).change();
+        cells.push(is_compute_bound.then(steadied).unwrap_or_default());
         cells.push(format!("{:.2}", added(Files).median() / added(Original).median()));
         cells.push(format!("{} / {} kB", kilobytes(Files)?, kilobytes(Original)?));
         measure::print_row(&cells);

@@ -37,7 +37,7 @@ pub fn headers(folder: &Path) -> Result<Workload> {
         title: "120 C files with many headers",
         build: "make -j2".to_owned(),
         clean: "rm -f *.o *.a",
-        rounds: 7,
+        rounds: 9,
         reads: ("/glob.h", UNITS),
     })
 }
@@ -80,10 +80,17 @@ pub fn ripgrep(folder: &Path) -> Result<Workload> {
 pub fn redis(folder: &Path) -> Result<Workload> {
     shell::copy(&sources::redis()?, folder)?;
     Ok(Workload {
-        title: "Redis, -O0",
-        build: "make -j2 OPTIMIZATION=-O0 OPT=-O0 LUA_DEBUG=yes MALLOC=libc".to_owned(),
+        title: "Redis",
+        build: "make -j2 MALLOC=libc".to_owned(),
         clean: "make distclean",
         rounds: 3,
         reads: ("/server.h", 50),
     })
+}
+
+/// The same files and processes in a fraction of the time.
+pub fn redis_unoptimised(folder: &Path) -> Result<Workload> {
+    let usual = redis(folder)?;
+    let build = format!("{} OPTIMIZATION=-O0 OPT=-O0 LUA_DEBUG=yes", usual.build);
+    Ok(Workload { title: "Redis, -O0", build, ..usual })
 }
