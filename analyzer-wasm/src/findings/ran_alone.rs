@@ -63,22 +63,19 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     steps.into_iter().filter_map(|step| finding(step.job, step.gain)).take(MOST_FINDINGS).collect()
 }
 
-fn advice(analysis: &Analysis, job: JobId) -> &'static str {
-    match analysis.category(analysis.job(job).process) {
-        _ if analysis.job(job).kind == JobKind::OwnWork => {
-            "That is work inside its own process, between the commands that it runs: profile it \
-             with its own tools, or cache the result."
-        }
-        Category::Compile if analysis.tool(analysis.job(job).process) == "rustc" => {
-            "Split the crate into crates that compile side by side, or optimise it less."
-        }
-        Category::Compile => {
-            "Split it into parts that compile side by side, or see where its time goes with \
-             `--compiler-traces`."
-        }
+fn advice(analysis: &Analysis, id: JobId) -> &'static str {
+    let job = analysis.job(id);
+    if job.kind == JobKind::OwnWork {
+        return "That is work inside its own process, between the commands that it runs: profile it \
+                with its own tools, or cache the result.";
+    }
+    let is_most = |it: &&ProcessId| analysis.lifetime(**it).duration() > job.span.duration() / 2;
+    let of_tool = |&it: &ProcessId| (analysis.identity(it).tool.advice)(&analysis.command(it)?);
+    let known = analysis.subtree(job.process).iter().filter(is_most).find_map(of_tool);
+    known.unwrap_or(match analysis.category(job.process) {
         Category::Link => "Link less (shared libraries, `-gsplit-dwarf`), or start it sooner.",
         _ => "Split it into parts that run side by side, or let fewer steps wait for it.",
-    }
+    })
 }
 
 fn causes(analysis: &Analysis, id: JobId, alone: Nanos) -> Vec<Cause> {

@@ -19,6 +19,20 @@ fn a_step_that_runs_alone_is_explained_by_its_flags() {
 }
 
 #[test]
+fn the_next_step_fits_the_command() {
+    for (step, expected) in [
+        ("sh -c recipe\n  0 9 cc -MM a.c b.c", "`-MMD`"),
+        ("cc -c a.c b.c", "a job of its own"),
+        ("clang++ -c a.cpp", "`--compiler-traces`"),
+        ("g++ -c a.cpp", "`-ftime-report`"),
+        ("rustc --crate-name app", "Split the crate"),
+    ] {
+        let findings = find(&analyse(&format!("0 9 ninja\n 0 9 {step}")));
+        assert!(findings[0].next_step.contains(expected), "{step}: {}", findings[0].next_step);
+    }
+}
+
+#[test]
 fn a_finding_must_be_worth_a_second_and_a_twentieth() {
     assert_eq!(kinds("0 0.9 ninja\n 0 0.9 a"), [""; 0]);
     let tail = |end| format!("0 {end} ninja -j2\n 0 40 a | write x\n 0 40 b\n 40 {end} c | read x");

@@ -7,6 +7,7 @@ fn commands_get_readable_labels() {
     let cases = [
         ("cc -O2 -MF x.d -include pch.h -c src/lvm.c -o lvm.o", "cc lvm.c"),
         ("/usr/bin/x86_64-linux-gnu-g++-12 -c a.cpp b.cpp", "g++ a.cpp +1"),
+        ("cc -MM a.c b.c c.c", "cc -MM a.c +2"),
         ("clang-14 --version", "clang --version"),
         ("rustc --crate-name regex_syntax src/lib.rs", "rustc regex_syntax"),
         ("rustc --crate-name build_script_build --out-dir /t/libc-01", "rustc libc build script"),

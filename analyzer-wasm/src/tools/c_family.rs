@@ -32,7 +32,11 @@ const TAKING_VALUE: &[&str] = &[
 ];
 
 pub(super) const TOOLS: &[Tool] = &[
-    Tool { flags, ..Tool::new(FRONT_ENDS, Category::Compile, Role::Worker).described(front_end) },
+    Tool {
+        flags,
+        advice,
+        ..Tool::new(FRONT_ENDS, Category::Compile, Role::Worker).described(front_end)
+    },
     Tool { flags, ..Tool::new(BACK_ENDS, Category::Compile, Role::Worker).described(compile) },
     Tool::new(&["as", "nasm", "yasm"], Category::Compile, Role::Worker).described(output),
     Tool {
@@ -73,10 +77,35 @@ fn compile(command: &Command) -> Description {
     let makes_no_code = command
         .words()
         .any(|word| matches!(word, "-E" | "-M" | "-MM" | "-fsyntax-only" | "/dev/null"));
+    let files = Description::of_files(sources(command)).subject;
     Description {
         source: (!makes_no_code).then(|| first.to_owned()),
-        ..Description::of_files(sources(command))
+        ..Description::of(match scan_flag(command) {
+            Some(flag) => format!("{flag} {files}"),
+            None => files,
+        })
     }
+}
+
+/// The flag with which it only lists the headers that its sources include.
+fn scan_flag<'a>(command: &'a Command) -> Option<&'a str> {
+    command.words().find(|word| matches!(*word, "-M" | "-MM"))
+}
+
+fn advice(command: &Command) -> Option<&'static str> {
+    Some(match sources(command).count() {
+        0 => return None,
+        _ if scan_flag(command).is_some() => {
+            "It only lists headers: let each compile write its own list with `-MMD` instead."
+        }
+        2.. => "It compiles its files one after another: give each a job of its own.",
+        _ if command.program.starts_with("clang")
+            || file_name(&command.exe).starts_with("clang") =>
+        {
+            "Split the file, or see where its time goes with `--compiler-traces`."
+        }
+        _ => "Split the file, or see where its time goes with the compiler's `-ftime-report`.",
+    })
 }
 
 fn front_end(command: &Command) -> Description {

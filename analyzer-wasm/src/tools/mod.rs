@@ -199,6 +199,8 @@ pub(crate) struct Tool {
     pub role: Role,
     pub describe: fn(&Command) -> Description,
     pub flags: fn(&Command) -> Vec<NotableFlag>,
+    /// What to try when this command holds the build up.
+    pub advice: fn(&Command) -> Option<&'static str>,
     pub slots: Option<Slots>,
     pub hand_off: Option<HandOff>,
     pub files: FileHabit,
@@ -223,6 +225,7 @@ impl Tool {
             role,
             describe: |command| Description::of(command.operands().next().map_or("", file_name)),
             flags: |_| Vec::new(),
+            advice: |_| None,
             slots: None,
             hand_off: None,
             files: FileHabit::Ordinary,

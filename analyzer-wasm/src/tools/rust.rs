@@ -21,6 +21,9 @@ pub(super) const TOOLS: &[Tool] = &[
     },
     Tool {
         flags,
+        advice: |_| {
+            Some("Split the crate into crates that compile side by side, or optimise it less.")
+        },
         ..Tool::new(&["rustc", "rustdoc", "clippy-driver"], Category::Compile, Role::Worker)
             .described(rustc)
     },

@@ -25,12 +25,15 @@ fn load_with(
     path: &Path,
     parse: fn(&[u8]) -> Result<Build, import::ImportError>,
 ) -> anyhow::Result<Build> {
-    let bytes = read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&bytes).with_context(|| path.display().to_string())
+    parse(&read(path)?).with_context(|| path.display().to_string())
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    read_bounded(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// A pipe or device may never end, so this stops just past the largest input.
-fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+fn read_bounded(path: &Path) -> anyhow::Result<Vec<u8>> {
     let file = fs::File::open(path)?;
     let size = file.metadata()?.len();
     import::check_file_size(size)?;

@@ -5,7 +5,7 @@ use crate::serve::{self, Announce};
 use anyhow::Context;
 use buildprof_analyzer::import;
 use clap::builder::PossibleValuesParser;
-use std::{fs, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 const DEV_SERVER: &str = "http://localhost:10000";
 
@@ -47,8 +47,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         Some(example) => (example.file_name(), example.recording.to_vec()),
         None => {
             let path = args.file.unwrap_or_default();
-            let bytes =
-                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            let bytes = super::read(&path)?;
             // A wrong file is refused here, before a browser opens for nothing.
             import::load(&bytes).with_context(|| path.display().to_string())?;
             (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes)

@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const ORIGINAL_VERSION: &str = "0.2.8";
+const ENOUGH_USER_SECONDS: f64 = 3.0;
+/// A share of a smaller overhead means nothing.
+const NOISE: f64 = 0.05;
 /// The calls that buildprof records.
 const STRACE_CALLS: &str =
     "trace=%process,connect,/^(open|openat|openat2|creat)$,/^(rename|link|symlink|unlink)";
@@ -81,10 +84,12 @@ impl Table {
         let mut cells = vec![title.to_owned(), rounds.len().to_string(), untraced.seconds()];
         cells.extend(TRACERS[1..].iter().map(|&tracer| added(tracer).change()));
         // The compilers' own CPU time shows how fast the machine was, in a build that has enough.
-        let is_compute_bound = rounds[0][Untraced as usize].user_seconds > untraced.median();
+        let is_compute_bound = rounds[0][Untraced as usize].user_seconds > ENOUGH_USER_SECONDS;
         let steadied = || growth(Files, |cost| cost.seconds / cost.user_seconds).change();
         cells.push(is_compute_bound.then(steadied).unwrap_or_default());
-        cells.push(format!("{:.2}", added(Files).median() / added(Original).median()));
+        let theirs = added(Original).median();
+        let share = || format!("{:.2}", added(Files).median() / theirs);
+        cells.push((theirs > NOISE).then(share).unwrap_or_default());
         cells.push(format!("{} / {} kB", kilobytes(Files)?, kilobytes(Original)?));
         measure::print_row(&cells);
         Ok(())
