@@ -1,6 +1,7 @@
 //! The command line. Each command keeps its own arguments in `commands/`.
 
 use crate::commands;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -49,7 +50,7 @@ enum Command {
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
     let Some(command) = cli.command else { return commands::record::run(cli.record) };
     match command {
         Command::Record(args) => commands::record::run_subcommand(args),
@@ -63,4 +64,18 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Command::Completions(args) => commands::completions::run(&args),
         Command::Manual(args) => commands::completions::write_manual(&args),
     }
+}
+
+/// `buildprof make` is the likeliest slip.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let first = std::env::args_os().nth(1).map(|word| word.to_string_lossy().into_owned());
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
+        && error.kind() == ErrorKind::UnknownArgument
+        && first.as_ref() == Some(word)
+        && !word.starts_with('-')
+    {
+        let tip = format!("to record it, put `--` first: buildprof -- {word}");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }

@@ -24,6 +24,13 @@ fn the_originals_ways_to_record_work() {
 }
 
 #[test]
+fn a_command_without_the_dashes_gets_a_tip() {
+    let output = Scratch::new().buildprof(&["make", "-j2"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(text(&output.stderr).contains("buildprof -- make"), "{}", text(&output.stderr));
+}
+
+#[test]
 fn the_example_is_a_whole_build_of_ripgrep() {
     let scratch = Scratch::new();
     let list = succeed(&mut scratch.buildprof(&["examples", "--no-open"])).stdout;

@@ -206,6 +206,7 @@ impl Identities {
         // A `ranlib` or `strip` only finishes what the first step made.
         let second_step = steps.find(|step| step.tool.files != FileHabit::Edits);
         own.is_step |= first_step.is_some();
+        let only_child = children.clone().next().filter(|_| children.len() == 1);
         if build.processes.name[process] != StrId::EMPTY {
             // An imported label stays.
         } else if own.role == Role::Worker {
@@ -227,6 +228,8 @@ impl Identities {
                 (own.label, own.linker) = (step.label, step.linker);
                 (own.category, own.source_folder) = (step.category, step.source_folder);
             }
+        } else if let (Role::Recipe, Some(utility)) = (own.role, only_child) {
+            own.label = utility.label;
         }
         self.of[process] = own;
     }

@@ -1,5 +1,6 @@
 //! A step that ran alone for long, with the cause if its flags show one.
 
+use super::build_system::is_overhead;
 use super::{Context, Draft, Finding};
 use crate::analysis::{Analysis, Category, Curve, FlagKind, JobId, JobKind};
 use crate::model::{Nanos, ProcessId};
@@ -34,8 +35,8 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         let causes = causes(analysis, id, alone);
         let cores = analysis.build().meta.cores.map_or(f64::MAX, f64::from);
         let used = job.cpu.map(|cpu| cpu as f64 / job.span.duration() as f64);
-        let explained_elsewhere = super::waiting::is_waiting(analysis, id)
-            || super::build_system::is_overhead(analysis, job.process);
+        let explained_elsewhere =
+            super::waiting::is_waiting(analysis, id) || is_overhead(analysis, job.process);
         if causes.is_empty() && (explained_elsewhere || used >= Some(WELL_USED * cores)) {
             return None;
         }
@@ -80,7 +81,8 @@ fn advice(analysis: &Analysis, id: JobId) -> &'static str {
 
 fn causes(analysis: &Analysis, id: JobId, alone: Nanos) -> Vec<Cause> {
     let job = analysis.job(id);
-    if job.kind != JobKind::Leaf {
+    // The flags of the probes that a configure step runs are not why it is slow.
+    if job.kind != JobKind::Leaf || is_overhead(analysis, job.process) {
         return Vec::new();
     }
     let processes = analysis.subtree(job.process).iter().copied();
@@ -93,7 +95,9 @@ fn causes(analysis: &Analysis, id: JobId, alone: Nanos) -> Vec<Cause> {
         })
     };
     let is_rustc = |process| analysis.tool(process) == "rustc";
-    let links = |process| analysis.linker(process).is_some();
+    // One command can both compile and link.
+    let links_long = large.iter().any(|&it| analysis.category(it) == Category::Link);
+    let links = |process| links_long && analysis.linker(process).is_some();
     let mut causes = Vec::new();
     // Cargo passes `-C lto` only to the crate that is linked, which is where LTO runs.
     if let Some((process, flag)) = flagged(FlagKind::FullLto, &is_rustc) {

@@ -15,6 +15,8 @@ fn a_step_that_runs_alone_is_explained_by_its_flags() {
     assert_eq!(alone("rustc -C lto --crate-name app"), ["full_lto"]);
     assert_eq!(alone("rustc -Ccodegen-units=1 -C lto=off"), ["one_codegen_unit"]);
     assert_eq!(alone("cc -flto -c big.c"), ["ran_alone"]);
+    assert_eq!(alone("cc -flto big.c\n  8.9 9 ld -o app"), ["ran_alone"]);
+    assert_eq!(alone("cmake -B out\n  0 9 cc -flto a.o\n   0 9 ld -o a"), ["build_system"]);
     assert_eq!(alone("mold -o app | cpu 17"), [""; 0]);
 }
 

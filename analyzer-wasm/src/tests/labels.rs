@@ -33,6 +33,12 @@ fn a_shell_that_runs_one_compiler_is_named_for_it() {
 }
 
 #[test]
+fn a_shell_that_runs_one_utility_is_named_for_it() {
+    let analysis = analyse("0 1 sh -c recipe\n 0 1 /usr/bin/cmake -E cmake_echo_color --green");
+    assert_eq!(analysis.label(ProcessId(0)), "cmake cmake_echo_color");
+}
+
+#[test]
 fn a_link_names_the_linker_that_really_ran() {
     let analysis = analyse("0 1 cc a.o -o app\n 0 1 collect2\n  0 1 ld -o app | exe /usr/bin/mold");
     assert_eq!(analysis.label(ProcessId(0)), "mold app");
