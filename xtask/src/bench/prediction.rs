@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 const TARGET: [&str; 2] = ["--always-make", "generic"];
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let (folder, recording) = (bench.folder.join("build"), bench.folder.join("serial"));
-    shell::recreate(&folder)?;
-    shell::copy(&sources::redis()?.join("deps/lua/src"), &folder)?;
+    let (redis, recording) = (bench.folder.join("build"), bench.folder.join("serial"));
+    shell::recreate(&redis)?;
+    shell::copy(&sources::redis()?, &redis)?;
+    let folder = redis.join("deps/lua/src");
     let mut rounds = Vec::new();
     for _ in 0..bench.rounds(3) {
         let mut record = shell::command(&bench.buildprof);
