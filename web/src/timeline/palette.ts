@@ -2,6 +2,9 @@ import {currentTheme} from '../core/settings';
 
 export const FONT_FAMILY = '"Roboto Condensed", "Arial Narrow", sans-serif';
 
+/** As of the last `prepare`. Asking the browser is slow, and `crisp` runs for every slice. */
+let pixelRatio = 1;
+
 /** The style sheet's colours, for canvases. */
 export class Palette {
   private static current?: Palette;
@@ -23,17 +26,35 @@ export class Palette {
     }
     return colour;
   }
+
+  /** One colour seen through another, so that a single fill can draw both. */
+  beneath(name: string, veil: string): string {
+    const key = `${name} beneath ${veil}`;
+    let colour = this.colours.get(key);
+    if (colour === undefined) {
+      const pixel = new OffscreenCanvas(1, 1).getContext('2d', {willReadFrequently: true});
+      if (!pixel) return this.colour(name);
+      for (const layer of [name, veil]) {
+        pixel.fillStyle = this.colour(layer);
+        pixel.fillRect(0, 0, 1, 1);
+      }
+      colour = `rgb(${pixel.getImageData(0, 0, 1, 1).data.slice(0, 3).join()})`;
+      this.colours.set(key, colour);
+    }
+    return colour;
+  }
 }
 
 /** Clears a canvas, with one of its pixels for each of the screen's and CSS pixels as its unit. */
 export function prepare(canvas: HTMLCanvasElement): CanvasRenderingContext2D | null {
+  pixelRatio = devicePixelRatio;
   const box = canvas.getBoundingClientRect();
-  const width = Math.round(box.width * devicePixelRatio);
-  const height = Math.round(box.height * devicePixelRatio);
+  const width = Math.round(box.width * pixelRatio);
+  const height = Math.round(box.height * pixelRatio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
   const context = canvas.getContext('2d');
   if (!context || width === 0 || height === 0) return null;
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.setTransform(pixelRatio, 0, 0, pixelRatio, 0, 0);
   context.clearRect(0, 0, box.width + 1, box.height + 1);
   context.font = `12px ${FONT_FAMILY}`;
   context.textBaseline = 'middle';
@@ -42,5 +63,5 @@ export function prepare(canvas: HTMLCanvasElement): CanvasRenderingContext2D | n
 
 /** The nearest edge between two pixels of the screen. */
 export function crisp(position: number): number {
-  return Math.round(position * devicePixelRatio) / devicePixelRatio;
+  return Math.round(position * pixelRatio) / pixelRatio;
 }

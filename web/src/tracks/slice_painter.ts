@@ -79,6 +79,13 @@ export class SlicePainter {
     return this.canvas.palette.colour(this.colourName(index));
   }
 
+  private fillOf(index: number, flags: number): string {
+    const {palette} = this.canvas;
+    if (flags & SliceFlag.FAILED) return palette.colour('failed');
+    if (flags & SliceFlag.HELPER) return palette.beneath(this.colourName(index), 'helper-wash');
+    return this.colour(index);
+  }
+
   private isPhase(index: number): boolean {
     return /^(phase|thread)/.test(this.colourName(index));
   }
@@ -118,12 +125,9 @@ export class SlicePainter {
       const flags = this.slices.flags[index] ?? 0;
       const hasFailed = (flags & SliceFlag.FAILED) !== 0;
       context.globalAlpha = this.isFaint(flags) ? FAINT : 1;
-      context.fillStyle = hasFailed ? palette.colour('failed') : this.colour(index);
+      context.fillStyle = this.fillOf(index, flags);
       for (const {x, y, width} of boxes)
         context.fillRect(x, y, Math.max(width, hasFailed ? 3 : 0), this.height);
-      if (hasFailed || !(flags & SliceFlag.HELPER)) continue;
-      context.fillStyle = palette.colour('helper-wash');
-      for (const {x, y, width} of boxes) context.fillRect(x, y, width, this.height);
     }
     const stripe = Math.min(this.height, this.height >= 15 ? 3 : 2);
     context.globalAlpha = 1;
