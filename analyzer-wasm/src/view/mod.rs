@@ -83,11 +83,8 @@ impl View {
             baseline: None,
             findings: findings::find(&analysis),
             process_rows: layout::lay_out(&analysis, &phase_rows, &folding),
-            critical_rows: paths::row_of(
-                &analysis,
-                analysis.critical_path().iter().map(|it| it.job),
-            ),
-            observed_rows: paths::row_of(&analysis, analysis.observed_path().into_iter()),
+            critical_rows: paths::critical_row(&analysis),
+            observed_rows: paths::observed_row(&analysis),
             critical: paths::critical_processes(&analysis),
             marked: ProcessSet::default(),
             matches: search::Matches::default(),

@@ -4,8 +4,8 @@ use super::View;
 use super::common::{FileRef, Lane, ProcessRef};
 use super::process_set::ProcessSet;
 use super::rows::{Bar, Content, Rows};
-use crate::analysis::{Analysis, CriticalStep, Edge, JobId, JobKind, WaitKind};
-use crate::model::seconds;
+use crate::analysis::{Analysis, CriticalStep, Edge, Job, JobId, JobKind, Span, WaitKind};
+use crate::model::{ProcessId, seconds};
 
 answer! {
     pub struct PathStep {
@@ -23,11 +23,23 @@ answer! {
     }
 }
 
+/// Only the part of each step that is on the path, so that the bars add up to its length.
+pub fn critical_row(analysis: &Analysis) -> Rows {
+    row_of(analysis.critical_path().iter().map(|step| {
+        let Job { span, process, .. } = *analysis.job(step.job);
+        (Span { end: span.end.min(span.start.saturating_add(step.duration)), ..span }, process)
+    }))
+}
+
+pub fn observed_row(analysis: &Analysis) -> Rows {
+    let jobs = analysis.observed_path().into_iter().map(|job| analysis.job(job));
+    row_of(jobs.map(|job| (job.span, job.process)))
+}
+
 /// A step that overlaps the next, as in pipelining, is cut where the next one starts.
-pub fn row_of(analysis: &Analysis, steps: impl Iterator<Item = JobId>) -> Rows {
-    let jobs = steps.map(|job| analysis.job(job));
-    let bar = |span, process| Bar { row: 0, height: 1, span, content: Content::Process(process) };
-    let mut bars: Vec<Bar> = jobs.map(|job| bar(job.span, job.process)).collect();
+fn row_of(steps: impl Iterator<Item = (Span, ProcessId)>) -> Rows {
+    let bar = |(span, process)| Bar { row: 0, height: 1, span, content: Content::Process(process) };
+    let mut bars: Vec<Bar> = steps.map(bar).collect();
     bars.sort_by_key(|bar| bar.span.start);
     for next in 1..bars.len() {
         bars[next - 1].span.end = bars[next - 1].span.end.min(bars[next].span.start);

@@ -24,7 +24,7 @@ pub struct Args {
     /// The binary to measure [default: a release build of this checkout]
     #[arg(long, value_name = "PATH")]
     buildprof: Option<PathBuf>,
-    /// The original buildprof [default: installed into the cache from crates.io]
+    /// The original buildprof [default: installed into the cache]
     #[arg(long, value_name = "PATH")]
     original: Option<PathBuf>,
 }
