@@ -8,7 +8,7 @@ use crate::wire::{self, FrameError, MAX_PACKET_BYTES};
 use crate::{FORMAT_VERSION, FileEvent, FileFlags, FileOp, Phase, Record};
 use flate2::bufread::ZlibDecoder;
 use prost::Message;
-use std::io::Read;
+use std::io::{self, Read};
 
 /// Real recordings expand about ten times. Refusing far more keeps the cost linear in the file.
 const MAX_EXPANSION: u64 = 200;
@@ -27,6 +27,14 @@ pub enum ReadError {
     NewerFormat { format: u32, recorder: String },
     #[error("expands past the limit of 512 MiB plus {MAX_EXPANSION} times its size")]
     ExpandsTooFar,
+    #[error("{0}")]
+    Unreadable(String),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
 }
 
 /// How a recording that could be read came to its end.
@@ -47,21 +55,26 @@ pub fn is_recording(bytes: &[u8]) -> bool {
 
 /// Calls `visit` with each record and its time in nanoseconds. An error from it ends the reading.
 pub fn read<E: From<ReadError>>(
-    bytes: &[u8],
+    mut bytes: &[u8],
     mut visit: impl FnMut(u64, Record<'_>) -> Result<(), E>,
 ) -> Result<Ending, E> {
-    read_with_keys(bytes, |time_ns, record, _| visit(time_ns, record))
+    read_with_keys(&mut bytes, |time_ns, record, _| visit(time_ns, record))
 }
 
 /// A small number that always stands for the same path within one reading.
 pub type PathKey = usize;
 
-/// As [`read`], and most file events come with a key, which spares looking their path up again.
+/// As [`read`], but it holds only one chunk of the file at a time. Most file events come with a key,
+/// which spares looking their path up again.
 pub fn read_with_keys<E: From<ReadError>>(
-    bytes: &[u8],
+    source: &mut dyn Read,
     visit: impl FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>,
 ) -> Result<Ending, E> {
-    let mut rest = bytes.strip_prefix(wire::MAGIC).ok_or(ReadError::NotARecording)?;
+    let mut frame = Vec::new();
+    wire::read_frame(source, &mut frame).map_err(ReadError::from)?;
+    if frame != wire::MAGIC {
+        return Err(ReadError::NotARecording.into());
+    }
     let mut reader = Reader {
         visit,
         strings: Dictionary::default(),
@@ -69,17 +82,20 @@ pub fn read_with_keys<E: From<ReadError>>(
         first_key: 0,
         ended: false,
     };
-    let mut inflated = Vec::new();
-    while !rest.is_empty() {
-        let offset = bytes.len() - rest.len();
-        match reader.outer_packet(&mut rest, &mut inflated) {
+    let (mut inflated, mut offset) = (Vec::new(), 0);
+    loop {
+        offset += frame.len();
+        wire::read_frame(source, &mut frame).map_err(ReadError::from)?;
+        if frame.is_empty() {
+            return Ok(if reader.ended { Ending::Whole } else { Ending::Unfinished });
+        }
+        match reader.outer_packet(&frame, &mut inflated) {
             Ok(()) => {}
             Err(Halt::Cut) => return Ok(Ending::Unfinished),
             Err(Halt::Damaged) => return Ok(Ending::Damaged { offset }),
             Err(Halt::Failed(error)) => return Err(error),
         }
     }
-    Ok(if reader.ended { Ending::Whole } else { Ending::Unfinished })
 }
 
 enum Halt<E> {
@@ -105,8 +121,8 @@ struct Reader<V> {
 }
 
 impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>> Reader<V> {
-    fn outer_packet(&mut self, rest: &mut &[u8], inflated: &mut Vec<u8>) -> Result<(), Halt<E>> {
-        let frame = match wire::take_frame(rest) {
+    fn outer_packet(&mut self, mut bytes: &[u8], inflated: &mut Vec<u8>) -> Result<(), Halt<E>> {
+        let frame = match wire::take_frame(&mut bytes) {
             Ok(frame) => frame,
             Err(FrameError::Malformed) => return Err(Halt::Damaged),
             Err(FrameError::Cut(remains)) => {

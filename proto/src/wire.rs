@@ -1,6 +1,7 @@
 //! Constants and framing that the writer and the reader agree on.
 
 use prost::encoding::{decode_varint, encode_varint};
+use std::io::{self, Read};
 
 /// The first packet of every recording: it clears the sequence's state and declares the root track.
 pub const MAGIC: &[u8] = b"\x0a\x14\x50\x01\x68\x01\xe2\x03\x0d\x08\x01\x12\x09buildprof";
@@ -28,6 +29,7 @@ pub const MAX_PACKET_BYTES: usize = 16 << 20;
 pub const MAX_INTERNED_BYTES: usize = 16 << 10;
 
 const PACKET_TAG: u8 = 0x0a;
+const MAX_VARINT_BYTES: usize = 10;
 
 pub fn begin_frame(length: usize, out: &mut Vec<u8>) {
     out.push(PACKET_TAG);
@@ -45,7 +47,7 @@ pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> 
     let Some((&PACKET_TAG, mut rest)) = bytes.split_first() else {
         return Err(FrameError::Malformed);
     };
-    let could_be_cut = rest.len() < 10;
+    let could_be_cut = rest.len() < MAX_VARINT_BYTES;
     let length = match decode_varint(&mut rest) {
         Ok(length) if length <= MAX_PACKET_BYTES as u64 => length as usize,
         Err(_) if could_be_cut => return Err(FrameError::Cut(&[])),
@@ -54,6 +56,19 @@ pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> 
     let (packet, after) = rest.split_at_checked(length).ok_or(FrameError::Cut(rest))?;
     *bytes = after;
     Ok(packet)
+}
+
+/// Fills `out` with the next packet and its frame, or with as much as shows that there is none.
+pub fn read_frame(source: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
+    out.clear();
+    source.take(1).read_to_end(out)?;
+    while out.len() <= MAX_VARINT_BYTES && source.take(1).read_to_end(out)? > 0 {
+        if let Ok(length) = decode_varint(&mut &out[1..]) {
+            source.take(length.min(MAX_PACKET_BYTES as u64)).read_to_end(out)?;
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// The compressed bytes in what is left of a cut packet, if it held compressed packets.

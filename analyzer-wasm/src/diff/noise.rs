@@ -80,7 +80,7 @@ fn processes_of(analysis: &Analysis, job: JobId) -> &[ProcessId] {
 fn bytes_moved(analysis: &Analysis, job: JobId) -> [u64; 2] {
     let mut bytes = [0_u64; 2];
     for &process in processes_of(analysis, job) {
-        let usage = &analysis.build().processes.usage[process];
+        let usage = analysis.build().processes.usage.get(process);
         bytes[0] = bytes[0].saturating_add(usage.read_bytes.unwrap_or(0));
         bytes[1] = bytes[1].saturating_add(usage.written_bytes.unwrap_or(0));
     }

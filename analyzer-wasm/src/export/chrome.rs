@@ -65,7 +65,7 @@ fn add_phases<'a>(build: &'a Build, items: &mut Vec<Item>) -> Vec<&'a Phase> {
 
 fn process_event(analysis: &Analysis, id: ProcessId) -> Value {
     let processes = &analysis.build().processes;
-    let ((exit_code, signal), usage) = (analysis.ending(id), processes.usage[id]);
+    let ((exit_code, signal), usage) = (analysis.ending(id), processes.usage.get(id));
     json!({
         "cat": "buildprof.process",
         "name": analysis.label(id),

@@ -30,7 +30,7 @@ fn cells(analysis: &Analysis, id: ProcessId) -> [String; 16] {
         seconds(processes.duration(id)).to_string(),
         seconds(analysis.self_time(id)).to_string(),
         number(processes.cpu(id).map(seconds)),
-        number(processes.usage[id].max_rss_bytes),
+        number(processes.usage.get(id).max_rss_bytes),
         number(exit_code),
         number(signal),
         text_cell(&crate::text::shell_line(&argv)),

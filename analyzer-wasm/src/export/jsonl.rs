@@ -102,7 +102,7 @@ pub(super) fn write(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> 
 
 fn process_row(analysis: &Analysis, id: ProcessId) -> Row<'_> {
     let processes = &analysis.build().processes;
-    let (execs, usage) = (&processes.execs[id], &processes.usage[id]);
+    let (execs, usage) = (&processes.execs[id], processes.usage.get(id));
     let (exit_code, signal) = analysis.ending(id);
     let exec_rows = execs.iter().map(|exec| ExecRow {
         argv: analysis.words(&exec.argv),

@@ -90,7 +90,7 @@ fn processes(analysis: &Analysis, overlay: &mut Out<'_>) -> io::Result<()> {
             ("parent", processes.parent[process].map(|parent| parent.0.into())),
             ("exit_code", analysis.ending(process).0.and_then(|code| code.try_into().ok())),
             ("cpu_ns", processes.cpu(process)),
-            ("max_rss_bytes", processes.usage[process].max_rss_bytes),
+            ("max_rss_bytes", processes.usage.get(process).max_rss_bytes),
             ("slack_ns", Some(analysis.slack(analysis.job_of(process)))),
         ];
         Slice {

@@ -77,7 +77,7 @@ fn write_process(build: &Build, id: ProcessId, writer: &mut Writer<impl Write>) 
     };
     let cwd =
         if processes.execs[id].is_empty() { bytes(build, processes.cwd[id]) } else { Vec::new() };
-    let usage = Some(processes.usage[id]);
+    let usage = Some(processes.usage.get(id));
     let exit = proto::Exit { process, code, signal, usage, cwd, limits: None };
     writer.write(processes.end[id], Record::Exit(exit))
 }
@@ -91,10 +91,10 @@ fn exec(build: &Build, process: u32, exec: &Exec) -> proto::Exec {
         argv: words(build, &exec.argv),
         exe: bytes(build, exec.exe),
         cwd: bytes(build, exec.cwd),
-        interpreter: words(build, &exec.interpreter),
-        response_files: exec.response_files.iter().map(response_file).collect(),
-        slots: exec.slots,
-        binds: exec.binds.iter().map(bind).collect(),
+        interpreter: words(build, &exec.extras().interpreter),
+        response_files: exec.extras().response_files.iter().map(response_file).collect(),
+        slots: exec.extras().slots,
+        binds: exec.extras().binds.iter().map(bind).collect(),
     }
 }
 

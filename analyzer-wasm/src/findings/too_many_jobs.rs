@@ -58,8 +58,9 @@ fn for_memory(context: &Context, pool: &Pool, cores: u32) -> Option<Finding> {
     let analysis = context.analysis;
     let installed = analysis.build().meta.memory_bytes?;
     let full = MEMORY_FULL * installed as f64;
-    let usage = &analysis.build().processes.usage;
-    let all_peaks: f64 = usage.iter().filter_map(|it| it.max_rss_bytes).map(|it| it as f64).sum();
+    let processes = &analysis.build().processes;
+    let peak = |process| processes.usage.get(process).max_rss_bytes;
+    let all_peaks: f64 = processes.ids().filter_map(peak).map(|it| it as f64).sum();
     if all_peaks < full || pool.peak < 2 {
         return None;
     }
@@ -70,10 +71,10 @@ fn for_memory(context: &Context, pool: &Pool, cores: u32) -> Option<Finding> {
         stalled += span.duration() as f64 * (1.0 - analysis.busy_cores().mean(span) / runnable);
     }
     context.finding(stalled, || {
-        let mut largest: Vec<ProcessId> = usage.ids().collect();
-        largest.sort_by_key(|&process| Reverse(usage[process].max_rss_bytes));
+        let mut largest: Vec<ProcessId> = processes.ids().collect();
+        largest.sort_by_key(|&process| Reverse(peak(process)));
         largest.truncate(pool.peak as usize);
-        let most = usage[largest[0]].max_rss_bytes.unwrap_or(0);
+        let most = peak(largest[0]).unwrap_or(0);
         let fitting = analysis.fit_in_memory(installed, None).and_then(|fit| fit.jobs);
         let fitting = fitting.unwrap_or(u32::MAX).clamp(1, pool.peak - 1);
         Draft {

@@ -96,7 +96,9 @@ fn passes_arguments(analysis: &Analysis, wrapper: ProcessId, tool: ProcessId) ->
 fn before_exec(context: &Context, process: ProcessId) -> Option<(ProcessId, String, f64)> {
     let build = context.analysis.build();
     let [.., script, tool] = &build.processes.execs[process][..] else { return None };
-    let name = build.strings.text(*script.argv.first().filter(|_| !script.interpreter.is_empty())?);
+    let name = build
+        .strings
+        .text(*script.argv.first().filter(|_| !script.extras().interpreter.is_empty())?);
     let cost = (tool.start.saturating_sub(script.start) as f64).min(context.work(process));
     Some((process, crate::tools::file_name(&name).to_owned(), cost))
 }

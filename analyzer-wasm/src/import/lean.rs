@@ -5,27 +5,22 @@
 
 use super::{ImportError, limits, recording, settle};
 use crate::model::{Build, FileOp, Meta, read_digest};
-use buildprof_proto::{FileEvent, Record};
+use buildprof_proto::{FileEvent, ReadError, Record};
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use std::hash::BuildHasher;
+use std::io::{Read, Seek};
 
 /// A smaller file fits in a few tens of megabytes with all its events.
-const LEAN_FROM_BYTES: usize = 2 << 20;
+pub const LEAN_FROM_BYTES: u64 = 2 << 20;
 
-/// As [`super::load`], but a large recording loses its reads of files that the build did not make.
-pub fn load_lean(bytes: &[u8]) -> Result<Build, ImportError> {
-    if bytes.len() < LEAN_FROM_BYTES || !buildprof_proto::is_recording(bytes) {
-        return super::load(bytes);
-    }
-    without_source_reads(bytes)
-}
-
-pub(crate) fn without_source_reads(bytes: &[u8]) -> Result<Build, ImportError> {
-    let changed = Changed::in_recording(bytes)?;
+/// Reads a recording twice, and leaves out its reads of files that the build did not make.
+pub fn load_lean(source: &mut (impl Read + Seek)) -> Result<Build, ImportError> {
+    let changed = Changed::in_recording(source)?;
+    source.rewind().map_err(ReadError::from)?;
     let meta = Meta { format: recording::IMPORTER.format, complete: true, ..Meta::default() };
     let (mut build, mut digests) = (Build { meta, ..Build::default() }, Vec::<u64>::new());
-    recording::read_where(bytes, &mut build, |record| match record {
+    recording::read_where(source, &mut build, |record| match record {
         Record::Start(_) => {
             digests.push(0);
             true
@@ -55,9 +50,9 @@ struct Changed {
 }
 
 impl Changed {
-    fn in_recording(bytes: &[u8]) -> Result<Self, ImportError> {
+    fn in_recording(source: &mut dyn Read) -> Result<Self, ImportError> {
         let mut changed = Self::default();
-        buildprof_proto::read(bytes, |_, record| {
+        buildprof_proto::read_with_keys(source, |_, record, _| {
             match record {
                 Record::Exec(exec) => changed.has_binds |= !exec.binds.is_empty(),
                 Record::File(event) if !is_read(&event) => {

@@ -15,9 +15,7 @@ pub(crate) mod trace_events;
 mod unpack;
 mod zip;
 
-pub use lean::load_lean;
-#[cfg(test)]
-pub(crate) use lean::without_source_reads;
+pub use lean::{LEAN_FROM_BYTES, load_lean};
 pub use limits::{MAX_FILE_BYTES, check_file_size};
 
 use crate::model::{Build, Meta, Status, Timing, Warning};

@@ -6,15 +6,17 @@ mod phases;
 mod processes;
 mod rules;
 mod strings;
+mod usage;
 
 pub use buildprof_proto::NoticeKind;
 pub use files::{FileEvent, FileEventId, FileEvents, FileFlags, FileOp, read_digest};
 pub(crate) use ids::define_id;
 pub use ids::{Column, Id};
 pub use phases::{Calls, Phase, PhaseId, Timing};
-pub use processes::{Exec, ProcessId, Processes, SlotSettings, Status, Usage};
+pub use processes::{Exec, Extras, ProcessId, Processes, SlotSettings, Status};
 pub use rules::{Duty, Input, InputKind, Rule, Rulebook};
 pub use strings::{StrId, Strings};
+pub use usage::{Usage, Usages};
 
 /// A duration, or a time since the start of the recording.
 pub type Nanos = u64;

@@ -1,7 +1,7 @@
 //! Processes, and the programs that they ran.
 
-use super::{Column, Nanos, StrId, define_id};
-pub use buildprof_proto::{SlotSettings, Usage};
+use super::{Column, Nanos, StrId, Usages, define_id};
+pub use buildprof_proto::SlotSettings;
 
 define_id! {
     /// Ours, not a pid. A parent's id is lower than its children's.
@@ -28,14 +28,35 @@ pub struct Exec {
     pub exe: StrId,
     /// Empty if unknown.
     pub cwd: StrId,
+    pub extras: Option<Box<Extras>>,
+}
+
+/// What few programs have, and so takes no room in the others.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extras {
     /// The words that a `#!` line put before `argv`.
-    pub interpreter: Box<[StrId]>,
+    pub interpreter: Vec<StrId>,
     /// For each `@file` argument, its index in `argv` and the file's content.
-    pub response_files: Box<[(u32, StrId)]>,
+    pub response_files: Vec<(u32, StrId)>,
     /// Known only for a build tool that has slots.
     pub slots: Option<SlotSettings>,
     /// Folders and files that it saw under another name: that name, and the real one.
-    pub binds: Box<[(StrId, StrId)]>,
+    pub binds: Vec<(StrId, StrId)>,
+}
+
+static NO_EXTRAS: Extras =
+    Extras { interpreter: Vec::new(), response_files: Vec::new(), slots: None, binds: Vec::new() };
+
+impl Exec {
+    pub fn extras(&self) -> &Extras {
+        self.extras.as_deref().unwrap_or(&NO_EXTRAS)
+    }
+}
+
+impl Extras {
+    pub fn unless_empty(self) -> Option<Box<Self>> {
+        (self != NO_EXTRAS).then(|| Box::new(self))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,7 +74,7 @@ pub struct Processes {
     pub cwd: Column<ProcessId, StrId>,
     /// The label that an imported trace gave it. Empty if it is to be derived from `execs`.
     pub name: Column<ProcessId, StrId>,
-    pub usage: Column<ProcessId, Usage>,
+    pub usage: Usages,
 }
 
 impl Processes {
@@ -66,7 +87,7 @@ impl Processes {
         self.status.push(Status::Running);
         self.execs.push(Vec::new());
         self.name.push(StrId::EMPTY);
-        self.usage.push(Usage::default());
+        self.usage.push_unknown();
         self.parent.push(parent)
     }
 
@@ -97,12 +118,12 @@ impl Processes {
 
     /// Its own CPU time, not its children's.
     pub fn cpu(&self, process: ProcessId) -> Option<Nanos> {
-        let usage = &self.usage[process];
+        let usage = self.usage.get(process);
         Some(usage.user_ns? + usage.system_ns?)
     }
 
     /// Its CPU time, and the time that it would have run if it had had a core.
     pub fn demand(&self, process: ProcessId) -> Option<Nanos> {
-        Some(self.cpu(process)? + self.usage[process].runnable_ns())
+        Some(self.cpu(process)? + self.usage.get(process).runnable_ns())
     }
 }

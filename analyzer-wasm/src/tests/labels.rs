@@ -60,7 +60,8 @@ fn a_link_names_the_linker_that_really_ran() {
 fn response_files_are_expanded() {
     let analysis = analyse_with("0 1 cc @args.rsp", |build| {
         let content = build.strings.intern(b"-O2 -c 'my file.c'");
-        build.processes.execs[ProcessId(0)][0].response_files = [(1, content)].into();
+        build.processes.execs[ProcessId(0)][0].extras.get_or_insert_default().response_files =
+            vec![(1, content)];
     });
     assert_eq!(analysis.label(ProcessId(0)), "cc my file.c");
     assert_eq!(analysis.notable_flags(ProcessId(0))[0].flag, "-O2");

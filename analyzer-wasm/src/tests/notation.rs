@@ -13,7 +13,7 @@
 use crate::analysis::Analysis;
 use crate::model::{
     Build, Connect, Exec, FileEvent, FileFlags, FileOp, Meta, Nanos, ProcessId, Status, StrId,
-    seconds,
+    Usage, seconds,
 };
 use crate::tools::join_path;
 
@@ -44,9 +44,10 @@ pub fn analyse_with(text: &str, change: impl FnOnce(&mut Build)) -> Analysis {
     }
     let shape = Analysis::new(build.clone());
     for process in build.processes.ids() {
-        let usage = &mut build.processes.usage[process];
+        let mut usage = build.processes.usage.get(process);
         usage.user_ns = usage.user_ns.or(Some(shape.self_time(process)));
         usage.system_ns = Some(0);
+        build.processes.usage.set(process, usage);
     }
     change(&mut build);
     crate::import::settle(&mut build);
@@ -62,6 +63,7 @@ fn add_process(build: &mut Build, parent: Option<ProcessId>, line: &str) -> Proc
     build.processes.finish(process, time(head[1]), Status::Exited(0));
     let argv = head[2..].iter().map(|word| build.strings.intern(word.as_bytes())).collect();
     let mut exec = Exec { start, argv, cwd, ..Exec::default() };
+    let mut usage = Usage::default();
     for (mut fact, order) in parts.zip(1..) {
         let time = fact.pop_if(|it| it.starts_with('@')).map_or(start + order, |it| time(&it[1..]));
         let mut path = |index: usize| {
@@ -69,7 +71,6 @@ fn add_process(build: &mut Build, parent: Option<ProcessId>, line: &str) -> Proc
             path.map_or(StrId::EMPTY, |path| build.strings.intern(path.as_bytes()))
         };
         let (path, to) = (path(1), path(2));
-        let usage = &mut build.processes.usage[process];
         match fact[0] {
             "cpu" => usage.user_ns = Some(nanos(fact[1].parse().unwrap())),
             "memory" => usage.max_rss_bytes = fact[1].parse().ok(),
@@ -91,6 +92,7 @@ fn add_process(build: &mut Build, parent: Option<ProcessId>, line: &str) -> Proc
             }
         }
     }
+    build.processes.usage.set(process, usage);
     if !exec.argv.is_empty() {
         build.processes.add_exec(process, exec);
     }

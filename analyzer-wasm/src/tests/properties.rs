@@ -216,8 +216,9 @@ fn the_summary_of_a_large_build_is_that_of_its_report() {
         let text = format!("0 9 make{}", nonsense(&mut Rng::with_seed(seed)).replace('\n', "\n "));
         let mut bytes = Vec::new();
         export::write_recording(analyse(&text).build(), &mut bytes).unwrap();
-        let [lean, whole] = [import::without_source_reads(&bytes), import::load(&bytes)]
-            .map(|build| Report::summary(&Analysis::new(build.unwrap()), style));
+        let [lean, whole] =
+            [import::load_lean(&mut std::io::Cursor::new(&bytes)), import::load(&bytes)]
+                .map(|build| Report::summary(&Analysis::new(build.unwrap()), style));
         assert_eq!(lean, whole, "seed {seed}");
     }
 }

@@ -59,8 +59,9 @@ fn what_cannot_be_known_is_not_judged() {
     let cut = analyse_with("0 4 make\n 0 4 a", |build| build.meta.complete = false);
     assert_eq!(Judgement::new(&cut, true).verdict.kind, Incomplete);
     assert_eq!(judge("0 4 gradle build | cpu 0.3").verdict.kind, Unknown);
-    let without_cpu =
-        analyse_with("0 4 make\n 0 4 a", |it| it.processes.usage.fill(Default::default()));
+    let without_cpu = analyse_with("0 4 make\n 0 4 a", |it| {
+        it.processes.ids().for_each(|id| it.processes.usage.set(id, Default::default()))
+    });
     let judgement = Judgement::new(&without_cpu, true);
     assert!(judgement.verdict.kind == Unknown && judgement.ledger.is_empty());
 }

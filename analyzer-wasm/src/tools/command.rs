@@ -15,7 +15,7 @@ pub(crate) struct Command<'a> {
 impl<'a> Command<'a> {
     pub fn new(program: &'a str, exec: &Exec, strings: &'a Strings) -> Self {
         let mut args = Vec::with_capacity(exec.argv.len());
-        let mut response_files = exec.response_files.iter().peekable();
+        let mut response_files = exec.extras().response_files.iter().peekable();
         for (index, &word) in exec.argv.iter().enumerate().skip(1) {
             match response_files.next_if(|(argument, _)| *argument as usize == index) {
                 Some(&(_, content)) => {

@@ -103,7 +103,8 @@ impl View {
 
     fn usage(&self, process: ProcessId) -> UsageDetails {
         let processes = &self.analysis.build().processes;
-        let (usage, subtree) = (processes.usage[process], self.analysis.subtree(process).iter());
+        let (usage, subtree) =
+            (processes.usage.get(process), self.analysis.subtree(process).iter());
         let subtree_cpu =
             subtree.clone().filter_map(|&it| processes.cpu(it)).reduce(Nanos::saturating_add);
         UsageDetails {
@@ -113,7 +114,7 @@ impl View {
             subtree_cpu_s: subtree_cpu.map(seconds),
             max_rss_bytes: usage.max_rss_bytes,
             subtree_max_rss_bytes: subtree
-                .filter_map(|&it| processes.usage[it].max_rss_bytes)
+                .filter_map(|&it| processes.usage.get(it).max_rss_bytes)
                 .max(),
             read_bytes: usage.read_bytes,
             written_bytes: usage.written_bytes,

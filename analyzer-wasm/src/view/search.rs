@@ -80,7 +80,9 @@ impl View {
                 let is_in_label = word.is_in(analysis.label(*process).as_bytes());
                 *by_label &= is_in_label;
                 let mut texts = build.processes.execs[*process].iter().flat_map(|exec| {
-                    exec.argv.iter().chain(exec.response_files.iter().map(|(_, content)| content))
+                    exec.argv
+                        .iter()
+                        .chain(exec.extras().response_files.iter().map(|(_, content)| content))
                 });
                 is_in_label || texts.any(|&text| word.is_in_string(strings, text))
             });

@@ -13,18 +13,22 @@ pub mod report;
 
 use anyhow::Context;
 use buildprof_analyzer::{import, model::Build};
-use std::{fs, io::Read, path::Path};
+use std::io::{BufReader, Read};
+use std::{fs, path::Path};
 
 /// Reads a file of any supported format. The error names the file.
 pub fn load(path: &Path) -> anyhow::Result<Build> {
-    load_with(path, import::load)
+    import::load(&read(path)?).with_context(|| path.display().to_string())
 }
 
-fn load_with(
-    path: &Path,
-    parse: fn(&[u8]) -> Result<Build, import::ImportError>,
-) -> anyhow::Result<Build> {
-    parse(&read(path)?).with_context(|| path.display().to_string())
+/// For the summary of a recording that was just made: a large one is read in little memory.
+fn load_lean(path: &Path) -> anyhow::Result<Build> {
+    match fs::File::open(path) {
+        Ok(file) if file.metadata()?.len() >= import::LEAN_FROM_BYTES => {
+            import::load_lean(&mut BufReader::new(file)).with_context(|| path.display().to_string())
+        }
+        _ => load(path),
+    }
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {

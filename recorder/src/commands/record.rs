@@ -3,7 +3,6 @@
 use crate::messages::say;
 use crate::record::{self, Settings};
 use crate::serve;
-use buildprof_analyzer::import;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{ExitCode, ExitStatus};
@@ -80,7 +79,7 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
 }
 
 fn present(options: &Options, status: ExitStatus) {
-    match super::load_with(&options.output, import::load_lean) {
+    match super::load_lean(&options.output) {
         Ok(build) => super::report::print_summary(build, options.quiet),
         Err(error) => return say(format_args!("{error:#}")),
     }

@@ -17,7 +17,7 @@ mod tool_secrets;
 
 pub use patterns::Kind;
 
-use buildprof_analyzer::model::{Build, Exec, Processes, StrId, Strings};
+use buildprof_analyzer::model::{Build, Exec, Extras, Processes, StrId, Strings};
 use buildprof_analyzer::tools::response_file_names;
 use patterns::Found;
 use places::{Places, find_in_message};
@@ -86,13 +86,15 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
     let mut editor = Editor { redactor, places, strings, done: HashMap::new() };
     editor.command_line(&mut meta.command);
     for exec in execs.iter_mut().flatten() {
-        let Exec { argv, exe, cwd, interpreter, response_files, binds, slots: _, start: _ } = exec;
-        editor.all(binds.iter_mut().flat_map(|(seen, real)| [seen, real]));
+        let Exec { argv, exe, cwd, extras, start: _ } = exec;
         editor.command_line(argv);
-        editor.command_line(interpreter);
-        editor.all(
-            [exe, cwd].into_iter().chain(response_files.iter_mut().map(|(_, content)| content)),
-        );
+        editor.all([exe, cwd].into_iter());
+        if let Some(Extras { interpreter, response_files, binds, slots: _ }) = extras.as_deref_mut()
+        {
+            editor.command_line(interpreter);
+            editor.all(response_files.iter_mut().map(|(_, content)| content));
+            editor.all(binds.iter_mut().flat_map(|(seen, real)| [seen, real]));
+        }
     }
     editor.all(cwd.iter_mut().chain(name.iter_mut()).chain([&mut meta.cwd]));
     editor.all(files.path.iter_mut().chain(files.to.iter_mut()));
@@ -117,13 +119,13 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
 fn drop_data_files(build: &mut Build) {
     let strings = &build.strings;
     for exec in build.processes.execs.iter_mut().flatten() {
-        if exec.response_files.is_empty() {
+        if exec.extras().response_files.is_empty() {
             continue;
         }
         let argv: Vec<_> = exec.argv.iter().map(|&word| strings.bytes(word).to_vec()).collect();
         let named = response_file_names(&argv, strings.bytes(exec.exe));
         let is_named = |file: &(u32, StrId)| named.binary_search_by_key(&file.0, |it| it.0).is_ok();
-        exec.response_files = exec.response_files.iter().copied().filter(is_named).collect();
+        exec.extras.get_or_insert_default().response_files.retain(is_named);
     }
 }
 

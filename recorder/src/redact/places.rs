@@ -22,7 +22,8 @@ impl Places {
         }
 
         let execs = || build.processes.execs.iter().flatten();
-        let response_files = execs().flat_map(|exec| &exec.response_files).map(|file| file.1);
+        let response_files =
+            execs().flat_map(|exec| &exec.extras().response_files).map(|file| file.1);
         for text in distinct(response_files.chain(build.processes.name.iter().copied())) {
             // In a response file, a flag's value may be on the next line.
             let unbroken = |&byte: &u8| if byte == b'\n' { b' ' } else { byte };
@@ -30,7 +31,8 @@ impl Places {
             places.add(text, scripts::find_in_argument(&line, true));
         }
 
-        let command_lines = execs().flat_map(|exec| [&exec.argv[..], &exec.interpreter[..]]);
+        let command_lines =
+            execs().flat_map(|exec| [&exec.argv[..], &exec.extras().interpreter[..]]);
         let mut in_arguments = HashMap::new();
         for words in distinct(command_lines.chain([&build.meta.command[..]])) {
             let texts: Vec<&[u8]> = words.iter().map(|&word| strings.bytes(word)).collect();

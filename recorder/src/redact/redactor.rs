@@ -57,7 +57,7 @@ impl Redactor {
         let execs = || build.processes.execs.iter().flatten();
         let command_lines = || execs().map(|exec| &exec.argv[..]).chain([&build.meta.command[..]]);
         let response_files =
-            execs().flat_map(|exec| &exec.response_files).map(|(_, content)| content);
+            execs().flat_map(|exec| &exec.extras().response_files).map(|(_, content)| content);
         let arguments: BTreeSet<_> = command_lines().flatten().chain(response_files).collect();
         for &argument in arguments {
             patterns::random_words(strings.bytes(argument))

@@ -165,10 +165,17 @@ fn a_data_file_in_an_older_recording_is_dropped() {
             let argv = [program, b"@file"].map(|word| build.strings.intern(word)).into();
             let response_files = [(1, build.strings.intern(b"-O2"))].into();
             let process = build.processes.push(None, None, 0);
-            build.processes.add_exec(process, Exec { argv, response_files, ..Exec::default() });
+            build.processes.add_exec(
+                process,
+                Exec {
+                    argv,
+                    extras: Extras { response_files, ..Extras::default() }.unless_empty(),
+                    ..Exec::default()
+                },
+            );
         }
         redact(&mut build, &Private::default(), mode).unwrap();
-        let kept = build.processes.execs.iter().map(|execs| execs[0].response_files.len());
+        let kept = build.processes.execs.iter().map(|execs| execs[0].extras().response_files.len());
         assert_eq!(kept.collect::<Vec<_>>(), [0, 1]);
     }
 }

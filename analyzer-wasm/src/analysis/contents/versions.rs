@@ -293,7 +293,9 @@ fn binds_of_each(build: &Build) -> Column<ProcessId, &[(StrId, StrId)]> {
     let mut binds = Column::<ProcessId, &[_]>::default();
     for process in build.processes.ids() {
         let inherited = build.processes.parent[process].map_or(&[][..], |parent| binds[parent]);
-        binds.push(build.processes.execs[process].last().map_or(inherited, |exec| &exec.binds));
+        binds.push(
+            build.processes.execs[process].last().map_or(inherited, |exec| &exec.extras().binds),
+        );
     }
     binds
 }

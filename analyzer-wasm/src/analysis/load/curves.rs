@@ -136,7 +136,9 @@ pub(crate) fn busy_cores(build: &Build, cpu_use: &Groups<ProcessId, (Span, Nanos
         cpu_use.all().iter().map(|&(span, cpu)| (span, cpu as f64 / span.duration() as f64));
     // Spreading short processes evenly can pile up more than the machine has.
     let cores = build.meta.cores.map_or(f64::MAX, f64::from);
-    Curve::sum_of(rates).map(|busy| busy.min(cores))
+    let mut curve = Curve::default();
+    sweep(rates, |time, busy| curve.push(time, busy.min(cores)));
+    curve
 }
 
 /// Resident bytes. A process too short to be sampled counts with its peak.
@@ -161,7 +163,7 @@ fn resident(build: &Build) -> impl Iterator<Item = (Span, f64)> {
     }
     let unsampled =
         processes.ids().filter(move |&process| until[process] == processes.end[process]);
-    let peak = |process| processes.usage[process].max_rss_bytes.unwrap_or(0) as f64;
+    let peak = |process| processes.usage.get(process).max_rss_bytes.unwrap_or(0) as f64;
     sampled
         .into_iter()
         .chain(unsampled.map(move |process| (lifetime(processes, process), peak(process))))

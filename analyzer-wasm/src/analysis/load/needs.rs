@@ -107,7 +107,7 @@ fn preempted_time(
     let processes = &build.processes;
     let mut time = Column::filled(0, jobs.all.len());
     for process in processes.ids() {
-        let switches = processes.usage[process].involuntary_switches.unwrap_or(0);
+        let switches = processes.usage.get(process).involuntary_switches.unwrap_or(0);
         let slices = processes.cpu(process).unwrap_or(0) / LONGEST_SHARED_SLICE;
         let waits = matches!(identities.of[process].category, Category::Wait | Category::Download);
         if slices > 0 && switches >= slices && !waits {

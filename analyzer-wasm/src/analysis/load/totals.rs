@@ -90,7 +90,7 @@ impl Analysis {
             if let Some(cpu) = self.cpu_within(process, scope.range) {
                 *sum.cpu.get_or_insert_default() += cpu;
             }
-            let peak = self.build.processes.usage[process].max_rss_bytes;
+            let peak = self.build.processes.usage.get(process).max_rss_bytes;
             sum.max_rss_bytes = sum.max_rss_bytes.max(peak);
         }
         let mut totals: Vec<Total> = sums.into_iter().map(|(name, sum)| sum.finish(name)).collect();

@@ -145,9 +145,9 @@ impl Identities {
         if identity.category == Category::Link {
             identity.subject = self.intern(&said.subject);
         }
-        if tool.programs.is_empty() && !exec.interpreter.is_empty() {
+        if tool.programs.is_empty() && !exec.extras().interpreter.is_empty() {
             identity.category = Category::Script;
-            let mut words = exec.interpreter.iter().map(|&word| build.strings.text(word));
+            let mut words = exec.extras().interpreter.iter().map(|&word| build.strings.text(word));
             if words.any(|word| tools::identify(&word, "").0.role == Role::Script) {
                 identity.role = Role::Script;
             }

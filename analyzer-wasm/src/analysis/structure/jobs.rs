@@ -96,10 +96,10 @@ impl Jobs {
         for process in processes.ids() {
             let job = &mut all[of_process[process]];
             add_if_known(&mut job.cpu, processes.cpu(process));
-            add_if_known(&mut job.runnable, processes.usage[process].runnable_ns);
-            let wakes = processes.usage[process].voluntary_switches;
+            add_if_known(&mut job.runnable, processes.usage.get(process).runnable_ns);
+            let wakes = processes.usage.get(process).voluntary_switches;
             job.wakes = job.wakes.saturating_add(wakes.unwrap_or(0));
-            job.max_rss_bytes = job.max_rss_bytes.max(processes.usage[process].max_rss_bytes);
+            job.max_rss_bytes = job.max_rss_bytes.max(processes.usage.get(process).max_rss_bytes);
         }
         input.add_own_work(&mut all);
 

@@ -50,11 +50,13 @@ impl<'a> Limits<'a> {
     fn runs_in_turn(&self, driver: JobId) -> bool {
         let process = self.jobs.all[driver].process;
         let identity = &self.identities.of[process];
-        let has_interpreter =
-            self.identities.exec(self.build, process).is_some_and(|it| !it.interpreter.is_empty());
+        let has_interpreter = self
+            .identities
+            .exec(self.build, process)
+            .is_some_and(|it| !it.extras().interpreter.is_empty());
         let is_script =
             identity.role == Role::Unknown && (identity.tool.is_interpreter || has_interpreter);
-        if !is_script || self.build.processes.usage[process].threads != Some(1) {
+        if !is_script || self.build.processes.usage.get(process).threads != Some(1) {
             return false;
         }
         let mut busy_until = 0;
@@ -84,7 +86,8 @@ impl<'a> Limits<'a> {
             }
             return Limit::Own(Pool { capacity: if is_script { UNLIMITED } else { 1 }, ..own });
         };
-        let settings = self.identities.exec(self.build, process).and_then(|exec| exec.slots);
+        let settings =
+            self.identities.exec(self.build, process).and_then(|exec| exec.extras().slots);
         let given = self.identities.command(self.build, process).and_then(|it| (slots.given)(&it));
         let given = given.or(self.own_slots.get(&process).copied());
         let has_jobserver = given.is_none() && self.joins(process, slots, settings);

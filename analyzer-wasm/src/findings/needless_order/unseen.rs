@@ -133,7 +133,7 @@ fn does_real_work(analysis: &Analysis, lines: &[JobId]) -> bool {
         strings.find(join_path(&strings.text(folder), &strings.text(name)).as_bytes())
     });
     // An empty stamp stands for something else that was done.
-    let fills = |process| analysis.build().processes.usage[process].written_bytes != Some(0);
+    let fills = |process| analysis.build().processes.usage.get(process).written_bytes != Some(0);
     lines.iter().any(|&line| {
         analysis.subtree(analysis.job(line).process).iter().any(|&process| {
             builds(analysis, process)

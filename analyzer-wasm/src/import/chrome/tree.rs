@@ -149,7 +149,7 @@ fn add_job(
     let label = if job.label.is_empty() { "unnamed" } else { &job.label };
     processes.name[process] = strings.intern(label.as_bytes());
     limits::check_time(job.usage.user_ns().saturating_add(job.usage.system_ns()))?;
-    processes.usage[process] = job.usage;
+    processes.usage.set(process, job.usage);
     if !job.argv.is_empty() {
         let argv = job.argv.iter().map(|word| strings.intern(word.as_bytes())).collect();
         let cwd = strings.intern(job.cwd.as_bytes());

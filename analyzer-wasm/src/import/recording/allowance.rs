@@ -74,7 +74,7 @@ impl Allowance {
         }
         let mut work_by_mask = BTreeMap::<&[u8], Nanos>::new();
         for process in processes.ids() {
-            let usage = &processes.usage[process];
+            let usage = processes.usage.get(process);
             let mut work = usage.user_ns() + usage.system_ns();
             if !is_parent[process.index()] {
                 work = work.max(processes.end[process].saturating_sub(processes.start[process]));

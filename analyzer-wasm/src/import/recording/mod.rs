@@ -7,23 +7,24 @@ use super::limits::{Commands, check_size, check_text, check_time};
 use super::seen::Seen;
 use super::{ImportError, Importer, caveat, format_named, malformed, mark_incomplete};
 use crate::model::{
-    Build, Calls, Connect, Exec, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase, ProcessId,
-    Sample, Status, StrId, Timing,
+    Build, Calls, Connect, Exec, Extras, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase,
+    ProcessId, Sample, Status, StrId, Timing,
 };
 use allowance::Allowance;
 use buildprof_proto::{self as proto, Ending, Imported, Record};
+use std::io::Read;
 
 pub(super) const IMPORTER: Importer<[u8]> =
     Importer { format: "buildprof recording", recognises: proto::is_recording, read };
 
 const MAX_CAVEATS: usize = 16;
 
-fn read(bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
-    read_where(bytes, build, |_| true)
+fn read(mut bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
+    read_where(&mut bytes, build, |_| true)
 }
 
 pub(super) fn read_where(
-    bytes: &[u8],
+    source: &mut dyn Read,
     build: &mut Build,
     mut keep: impl FnMut(&Record) -> bool,
 ) -> Result<(), ImportError> {
@@ -31,7 +32,7 @@ pub(super) fn read_where(
     let (mut commands, mut notice_bytes) = (Commands::default(), 0);
     let (mut seen, mut allowance) = (Seen::default(), Allowance::default());
     let mut rules = rules::Parts::default();
-    let ending = proto::read_with_keys(bytes, |time, record, key| {
+    let ending = proto::read_with_keys(source, |time, record, key| {
         match &record {
             _ if !keep(&record) => return Ok(()),
             Record::Exec(exec) => {
@@ -128,7 +129,7 @@ fn add(
 
 fn add_header(build: &mut Build, header: proto::Header) {
     build.meta = Meta {
-        command: intern_all(build, &header.command).into(),
+        command: header.command.iter().map(|word| build.strings.intern(word)).collect(),
         cwd: build.strings.intern(&header.cwd),
         cores: header.cores,
         memory_bytes: header.memory_bytes,
@@ -150,20 +151,23 @@ fn add_exec(
     exec: proto::Exec,
 ) -> Result<(), ImportError> {
     let process = known(build, exec.process)?;
-    let response_files = exec.response_files.iter();
+    let strings = &mut build.strings;
+    let mut extras = Extras { slots: exec.slots, ..Extras::default() };
+    for word in &exec.interpreter {
+        extras.interpreter.push(strings.intern(word));
+    }
+    for file in &exec.response_files {
+        extras.response_files.push((file.argument, strings.intern(&file.content)));
+    }
+    for bind in &exec.binds {
+        extras.binds.push((strings.intern(&bind.seen), strings.intern(&bind.real)));
+    }
     let exec = Exec {
         start,
-        response_files: response_files
-            .map(|file| (file.argument, build.strings.intern(&file.content)))
-            .collect(),
-        argv: seen.argv(&mut build.strings, &exec.argv),
-        exe: build.strings.intern(&exec.exe),
-        cwd: build.strings.intern(&exec.cwd),
-        interpreter: intern_all(build, &exec.interpreter),
-        slots: exec.slots,
-        binds: (exec.binds.iter())
-            .map(|bind| (build.strings.intern(&bind.seen), build.strings.intern(&bind.real)))
-            .collect(),
+        argv: seen.argv(strings, &exec.argv),
+        exe: strings.intern(&exec.exe),
+        cwd: strings.intern(&exec.cwd),
+        extras: extras.unless_empty(),
     };
     build.processes.add_exec(process, exec);
     Ok(())
@@ -177,7 +181,7 @@ fn add_exit(build: &mut Build, time: Nanos, exit: proto::Exit) -> Result<(), Imp
     check_time(usage.user_ns().saturating_add(usage.system_ns()))?;
     // Many threads may wait at once, for more than any one time may be.
     usage.runnable_ns.take_if(|time| check_time(*time).is_err());
-    build.processes.usage[process] = usage;
+    build.processes.usage.set(process, usage);
     if !exit.cwd.is_empty() {
         build.processes.cwd[process] = build.strings.intern(&exit.cwd);
     }
@@ -205,10 +209,6 @@ fn add_imported(build: &mut Build, imported: Imported) -> Result<(), ImportError
         }),
     }
     Ok(())
-}
-
-fn intern_all(build: &mut Build, words: &[Vec<u8>]) -> Box<[StrId]> {
-    words.iter().map(|word| build.strings.intern(word)).collect()
 }
 
 fn known(build: &Build, process: u32) -> Result<ProcessId, ImportError> {

@@ -1,7 +1,7 @@
 //! Runs what follows the build in a process of its own, whose failure is not ours.
 
 use super::exit_like;
-use crate::record::sys::{inherited, process};
+use crate::record::sys::{inherited, process, reserve};
 use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal};
 use std::os::unix::process::ExitStatusExt;
@@ -28,6 +28,7 @@ fn run_in_child(work: impl FnOnce()) -> std::io::Result<ExitStatus> {
         // A core dump would be litter in the build's folder.
         let _ = prctl::set_dumpable(false);
         inherited::restore_signal_mask();
+        reserve::give_back_large_blocks();
         work();
         0
     })?;

@@ -22,6 +22,15 @@ pub fn set_aside() {
     RESERVE.store(reserve, SeqCst);
 }
 
+/// Left alone, glibc keeps large freed blocks for itself, which adds a tenth to an analysis's peak.
+pub fn give_back_large_blocks() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only sets a parameter of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
+
 pub fn is_spent() -> bool {
     IS_SPENT.load(SeqCst)
 }

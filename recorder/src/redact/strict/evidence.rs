@@ -58,7 +58,7 @@ impl Evidence {
 
     /// A link gives a program another name than its file's, but so does `exec -a`, with any text.
     fn add_program(&mut self, build: &Build, exec: &Exec) {
-        for &word in exec.argv.first().into_iter().chain(exec.interpreter.first()) {
+        for &word in exec.argv.first().into_iter().chain(exec.extras().interpreter.first()) {
             let path = build.strings.text(word);
             let name = file_name(&path);
             let is_plain = name.len() <= LONGEST_PLAIN_NAME
@@ -76,7 +76,7 @@ impl Evidence {
         let vocabulary =
             exec.argv.first().and_then(|&program| vocabulary_of(&build.strings.text(program)));
         if !vocabulary.is_some_and(|it| it.operands == Operands::Targets)
-            || !exec.interpreter.is_empty()
+            || !exec.extras().interpreter.is_empty()
         {
             return;
         }
@@ -138,7 +138,7 @@ fn recorded_paths(build: &Build) -> (HashSet<StrId>, HashSet<StrId>) {
     for exec in build.processes.execs.iter().flatten() {
         used.extend([exec.exe, exec.cwd]);
         // The kernel itself opened the script.
-        used.extend(exec.argv.first().filter(|_| !exec.interpreter.is_empty()));
+        used.extend(exec.argv.first().filter(|_| !exec.extras().interpreter.is_empty()));
     }
     for event in build.files.iter() {
         used.insert(event.to);

@@ -8,7 +8,7 @@ mod tests;
 
 use super::aliases::Aliases;
 use arguments::Arguments;
-use buildprof_analyzer::model::{Build, Exec, FileOp, Phase, Processes, StrId, Strings};
+use buildprof_analyzer::model::{Build, Exec, Extras, FileOp, Phase, Processes, StrId, Strings};
 use buildprof_analyzer::tools::daemon_address_ending;
 use command_lines::Reader;
 use evidence::Evidence;
@@ -47,8 +47,9 @@ pub fn keep_only_harmless(build: &mut Build, aliases: &mut Aliases) {
 
     filter.command_line(&mut meta.command, &mut []);
     for exec in execs.iter_mut().flatten() {
-        let Exec { argv, interpreter, response_files, binds, exe: _, cwd: _, slots: _, start: _ } =
-            exec;
+        let Exec { argv, extras, exe: _, cwd: _, start: _ } = exec;
+        let Extras { interpreter, response_files, binds, slots: _ } =
+            &mut **extras.get_or_insert_default();
         for (seen, real) in binds {
             filter.edit(seen, Arguments::path);
             filter.edit(real, Arguments::path);

@@ -2,8 +2,8 @@ use crate::redact::{Mode, Private, redact};
 use buildprof_analyzer::export::write_recording;
 use buildprof_analyzer::import;
 use buildprof_analyzer::model::{
-    Build, Connect, Exec, FileEvent, FileFlags, FileOp, Notice, NoticeKind, Phase, ProcessId,
-    Status, StrId, Timing,
+    Build, Connect, Exec, Extras, FileEvent, FileFlags, FileOp, Notice, NoticeKind, Phase,
+    ProcessId, Status, StrId, Timing,
 };
 
 const FIRST: ProcessId = ProcessId(0);
@@ -36,7 +36,14 @@ fn add_command(build: &mut Build, words: &[&str], response_file: Option<&str>) -
     let response_files =
         response_file.map(|text| (1, build.strings.intern(text.as_bytes()))).into_iter().collect();
     let process = build.processes.push(Some(FIRST), None, 0);
-    build.processes.add_exec(process, Exec { argv, response_files, ..Exec::default() });
+    build.processes.add_exec(
+        process,
+        Exec {
+            argv,
+            extras: Extras { response_files, ..Extras::default() }.unless_empty(),
+            ..Exec::default()
+        },
+    );
     build.processes.finish(process, 1, Status::Exited(0));
     process
 }
@@ -125,7 +132,8 @@ fn a_random_secret_survives_in_no_place() {
             3 => {
                 let process = add_command(&mut build, &["frob"], None);
                 build.processes.name[process] = text;
-                build.processes.execs[process][0].interpreter = [StrId::EMPTY, text].into();
+                build.processes.execs[process][0].extras.get_or_insert_default().interpreter =
+                    [StrId::EMPTY, text].into();
             }
             4 => {
                 build.meta.command.push(text);
