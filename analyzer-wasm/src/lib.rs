@@ -11,6 +11,7 @@ pub mod findings;
 pub mod import;
 pub mod model;
 pub mod phases;
+pub mod rebuild;
 pub mod report;
 pub mod text;
 pub mod tools;

@@ -65,6 +65,17 @@ pub fn duration_s(seconds: f64) -> String {
     }
 }
 
+/// How long ago, as roughly as people say it.
+pub fn age(nanos: Nanos) -> String {
+    match seconds(nanos) {
+        ..1.0 => "under a second".to_owned(),
+        time @ ..120.0 => format!("{time:.0} s"),
+        time @ ..7200.0 => format!("{:.0} minutes", time / 60.0),
+        time @ ..172_800.0 => format!("{:.0} hours", time / 3600.0),
+        time => format!("{:.0} days", time / 86_400.0),
+    }
+}
+
 pub fn bytes(count: u64) -> String {
     match count as f64 {
         count @ ..999.5e3 => format!("{:.0} kB", count / 1e3),

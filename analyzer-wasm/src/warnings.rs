@@ -113,6 +113,13 @@ fn of_notices(analysis: &Analysis, notices: &[&Notice]) -> Warning {
                  it are missing. Its files and edges are recorded."
             ),
         ),
+        NoticeKind::StampsStopped => (
+            "stamps_stopped",
+            format!(
+                "The times of some files were not recorded{why}, so `buildprof why` may not know \
+                 why a job ran."
+            ),
+        ),
         NoticeKind::PathTooLong => (
             "path_too_long",
             format!(

@@ -42,15 +42,16 @@ mod perfetto {
 
 pub use buildprof::imported::Kind as Imported;
 pub use buildprof::notice::Kind as NoticeKind;
+pub use buildprof::stamp::Moment;
 pub use buildprof::{
-    Bind, Calls, Connect, Cost, Duty, Exec, Exit, Header, Label, Limits, Notice, Origin,
-    ResponseFile, Rule, Rules, Sample, SlotSettings, Start, Usage,
+    Bind, Calls, Commits, Connect, Cost, Duty, Exec, Exit, Header, Label, Limits, Notice, Origin,
+    ResponseFile, Rule, Rules, Sample, SlotSettings, Stamp, Start, Usage, Variable, Watch,
 };
 pub use overlay::{Overlay, Slice, Track, TrackKind};
 pub use reader::{Ending, PathKey, ReadError, is_recording, read, read_with_keys};
 pub use record::{FileEvent, FileFlags, FileOp, Phase, Record};
 pub use rules::{Input, InputKind};
-pub use writer::Writer;
+pub use writer::{PATHS_IN_PART, Writer};
 
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;

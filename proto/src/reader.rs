@@ -223,6 +223,9 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
                 None => return Ok(()),
             },
             Some(Kind::Rules(rules)) => Record::Rules(rules),
+            Some(Kind::Stamps(stamps)) => Record::Stamps(stamps.files),
+            Some(Kind::Watch(watch)) => Record::Watch(watch),
+            Some(Kind::Commits(commits)) => Record::Commits(commits),
             Some(Kind::Cost(cost)) => Record::Cost(cost),
             Some(Kind::End(_)) => {
                 self.ended = true;

@@ -1,6 +1,9 @@
 //! What is written to a recording and read back from it.
 
-use crate::{Connect, Cost, Exec, Exit, Header, Imported, Notice, Rules, Sample, Start};
+use crate::{
+    Commits, Connect, Cost, Exec, Exit, Header, Imported, Notice, Rules, Sample, Stamp, Start,
+    Watch,
+};
 
 /// One fact. Records are not in time order, but a process's `Start` precedes all else about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +20,10 @@ pub enum Record<'a> {
     Phase(Phase<'a>),
     /// A large one reads back in several parts.
     Rules(Rules),
+    /// Many read back in several parts.
+    Stamps(Vec<Stamp>),
+    Watch(Watch),
+    Commits(Commits),
     Imported(Imported),
     Cost(Cost),
     End,
@@ -62,6 +69,11 @@ impl FileOp {
         Self::Stdin,
         Self::Stdout,
     ];
+
+    /// It uses a file's content, and changes nothing.
+    pub fn is_read(self) -> bool {
+        matches!(self, Self::Read | Self::Exec | Self::Stdin)
+    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -1,6 +1,6 @@
 //! Writes records as Perfetto packets, in memory that does not grow with their number.
 
-use crate::buildprof::{End, Fact, PhaseInfo, Samples, fact::Kind};
+use crate::buildprof::{End, Fact, PhaseInfo, Samples, Stamps, fact::Kind};
 use crate::chunks::Chunks;
 use crate::interning::{Interner, Table};
 use crate::lanes::Lanes;
@@ -12,6 +12,8 @@ use crate::{Exec, FORMAT_VERSION, FileEvent, Header, Imported, Phase, Record, bu
 use std::io::{self, Write};
 
 const EXTENSION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/extension.pb"));
+/// Even with the longest paths, so many fit in a packet.
+pub const PATHS_IN_PART: usize = 400;
 const PROCESS_CATEGORY: &[u8] = b"process";
 
 pub struct Writer<W> {
@@ -79,6 +81,16 @@ impl<W: Write> Writer<W> {
             Record::Rules(rules) => rules.into_parts().into_iter().try_for_each(|part| {
                 self.instant(time_ns, wire::ROOT_TRACK, b"rules", Kind::Rules(part))
             }),
+            Record::Stamps(stamps) => stamps.chunks(PATHS_IN_PART).try_for_each(|part| {
+                let stamps = Kind::Stamps(Stamps { files: part.to_vec() });
+                self.instant(time_ns, wire::ROOT_TRACK, b"stamps", stamps)
+            }),
+            Record::Watch(watch) => {
+                self.instant(time_ns, wire::ROOT_TRACK, b"watch", Kind::Watch(watch))
+            }
+            Record::Commits(commits) => {
+                self.instant(time_ns, wire::ROOT_TRACK, b"commits", Kind::Commits(commits))
+            }
             Record::Imported(imported) => self.imported(time_ns, imported),
             Record::Cost(cost) => {
                 self.instant(time_ns, wire::ROOT_TRACK, b"cost", Kind::Cost(cost))

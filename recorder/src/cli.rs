@@ -10,6 +10,7 @@ Examples:
   buildprof -- ninja -C out               record a build and open it
   buildprof --no-open -o before -- make   only record it
   buildprof report before                 explain it in the terminal
+  buildprof why before                    tell why its jobs ran
   buildprof demo                          try it on a small project";
 
 /// Records a build and explains what held it up.
@@ -32,6 +33,12 @@ enum Command {
     Open(commands::open::Args),
     /// Explain what held a build up
     Report(commands::report::Args),
+    /// Explain why the jobs of a build ran
+    Why(commands::why::Args),
+    /// Rank the sources by what an edit of each costs
+    Impact(commands::impact::Args),
+    /// Find the dependencies that the build's rules lack
+    Audit(commands::audit::Args),
     /// Compare two builds
     Diff(commands::diff::Args),
     /// Convert a recording for other tools
@@ -56,6 +63,9 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Command::Record(args) => commands::record::run_subcommand(args),
         Command::Open(args) => commands::open::run(args),
         Command::Report(args) => commands::report::run(args),
+        Command::Why(args) => commands::why::run(args),
+        Command::Impact(args) => commands::impact::run(args),
+        Command::Audit(args) => commands::audit::run(args),
         Command::Diff(args) => commands::diff::run(args),
         Command::Export(args) => commands::export::run(args),
         Command::Demo(options) => commands::demo::run(options),

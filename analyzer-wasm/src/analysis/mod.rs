@@ -22,12 +22,12 @@ pub use schedule::{CriticalStep, Wait, WaitKind};
 pub use span::Span;
 pub use structure::{Job, JobId, JobKind, PoolId};
 
+pub(crate) use groups::Groups;
 pub(crate) use structure::Pool;
 
 use crate::model::{Build, Column, Nanos, StrId};
 use contents::{FileIndex, Versions};
 use dependencies::{Certainty, Dependencies, Graph};
-use groups::Groups;
 use load::Need;
 use schedule::CriticalPath;
 use structure::{Duties, Identities, Jobs, Pools, Structure, Tree};
@@ -99,5 +99,14 @@ impl Analysis {
 
     pub fn build(&self) -> &Build {
         &self.build
+    }
+
+    pub fn into_build(self) -> Build {
+        self.build
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let Self { build, identities, jobs, duties, pools, .. } = self;
+        Structure { build, identities, jobs, duties, pools }
     }
 }

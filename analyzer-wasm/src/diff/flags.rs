@@ -67,7 +67,7 @@ impl FlagChanges {
 }
 
 /// A word that is given twice counts twice.
-fn only_in(words: &[String], others: &[String]) -> Vec<String> {
+pub(super) fn only_in(words: &[String], others: &[String]) -> Vec<String> {
     let mut unmatched = HashMap::<&str, usize>::default();
     others.iter().for_each(|word| *unmatched.entry(word).or_default() += 1);
     let mut extra = Vec::new();

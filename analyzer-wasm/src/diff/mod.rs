@@ -5,7 +5,10 @@ mod flags;
 mod gate;
 mod matching;
 mod noise;
+mod since;
 mod text;
+
+pub use since::{Mismatch, since};
 
 pub use causes::ChangeCause;
 pub use flags::FlagChange;

@@ -13,6 +13,7 @@ pub fn write_recording(build: &Build, out: &mut dyn Write) -> io::Result<()> {
     }
     write_files_and_phases(build, &mut writer)?;
     write_observations(build, &mut writer)?;
+    write_stamps(build, &mut writer)?;
     for book in &build.rulebooks {
         writer.write(build.processes.start[book.process], Record::Rules(rules(build, book)))?;
     }
@@ -32,6 +33,7 @@ fn words(build: &Build, words: &[StrId]) -> Vec<Vec<u8>> {
 
 fn header(build: &Build) -> proto::Header {
     let meta = &build.meta;
+    let variable = |&(name, digest)| proto::Variable { name: bytes(build, name), digest };
     proto::Header {
         format_version: proto::FORMAT_VERSION,
         recorder_version: meta.recorder_version.clone().unwrap_or_default(),
@@ -46,6 +48,9 @@ fn header(build: &Build) -> proto::Header {
         compiler_traces: meta.compiler_traces,
         declared_order: meta.declared_order,
         limits: None,
+        stamps: meta.stamps,
+        key_id: build.environment.key_id,
+        variables: build.environment.variables.iter().map(variable).collect(),
     }
 }
 
@@ -169,6 +174,40 @@ fn write_observations(build: &Build, writer: &mut Writer<impl Write>) -> io::Res
         let (kind, process) = (notice.kind.into(), notice.process.map(|process| process.0));
         let detail = notice.detail.clone();
         writer.write(time, Record::Notice(proto::Notice { kind, process, detail }))?;
+    }
+    Ok(())
+}
+
+fn write_stamps(build: &Build, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    for part in build.stamps.chunks(proto::PATHS_IN_PART) {
+        let stamps = part.iter().map(|stamp| proto::Stamp {
+            path: bytes(build, stamp.path),
+            moment: stamp.moment.into(),
+            modified_unix_ns: stamp.modified,
+            size: stamp.size,
+            is_folder: stamp.is_folder,
+            is_new: stamp.is_new,
+            digest: stamp.digest,
+            declared_as: bytes(build, stamp.declared_as),
+        });
+        writer.write(0, Record::Stamps(stamps.collect()))?;
+    }
+    for watch in &build.watches {
+        let watch = proto::Watch {
+            process: watch.process.0,
+            log: bytes(build, watch.log),
+            paths: words(build, &watch.paths),
+            variables: words(build, &watch.variables),
+            newest: words(build, &watch.newest),
+        };
+        writer.write(0, Record::Watch(watch))?;
+    }
+    for part in build.commits.counts.chunks(proto::PATHS_IN_PART) {
+        let (paths, counts) = part.iter().map(|&(path, count)| (bytes(build, path), count)).unzip();
+        writer.write(
+            0,
+            Record::Commits(proto::Commits { days: build.commits.days, paths, counts }),
+        )?;
     }
     Ok(())
 }

@@ -221,7 +221,7 @@ fn fix(context: &Context, group: &Group) -> Fix {
     let commands = Vec::from_iter(runs.iter().filter_map(|&run| analysis.command(run)));
     let targets = Vec::from_iter(commands.iter().filter_map(|it| target_of(it.after("-o")?)));
     compile_once(
-        context.system(analysis.job_of(runs[0])),
+        context.analysis.system(analysis.job_of(runs[0])),
         &targets,
         group.reason == Reason::Libtool,
     )

@@ -1,14 +1,11 @@
 //! What every finder has at hand: the threshold, replays, and the writing of a finding.
 
 use super::{Draft, Finding, Relief};
-use crate::analysis::{Analysis, Change, JobId, Span};
+use crate::analysis::{Analysis, Change, Span};
 use crate::model::{Nanos, ProcessId, seconds};
-use crate::tools::fixes::System;
 use foldhash::HashSet;
 
 const MOST_PROCESSES: usize = 200;
-/// Of a driver, to tell which system wrote its rules.
-const TARGETS_EXAMINED: usize = 100;
 const GUESSED: &str = "The order of these jobs is guessed, so the gain may be less.";
 
 pub(super) struct Context<'a> {
@@ -71,22 +68,6 @@ impl Context<'_> {
     /// The same with its descendants'.
     pub fn work(&self, process: ProcessId) -> f64 {
         self.analysis.subtree(process).iter().map(|&it| self.own_work(it)).sum()
-    }
-
-    /// Where the user wrote the rule for a job.
-    pub fn system(&self, job: JobId) -> System {
-        let analysis = self.analysis;
-        let Some(driver) = analysis.job(job).parent else { return System::Other };
-        let name_of = |&job: &JobId| match analysis.target(job) {
-            Some(target) => Some(analysis.build().strings.text(target)),
-            None => {
-                let command =
-                    analysis.command(analysis.identity(analysis.job(job).process).named_for)?;
-                Some(command.after("-o")?.to_owned().into())
-            }
-        };
-        let jobs = [&job].into_iter().chain(analysis.jobs_of(driver).iter().take(TARGETS_EXAMINED));
-        System::of(analysis.tool(analysis.job(driver).process), jobs.filter_map(name_of))
     }
 
     pub fn is_worthwhile(&self, saving: Nanos) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         analysis.wait(job).kind == WaitKind::Slot
             && analysis.pool_of(job).capacity > 1
             && context.is_worthwhile(waited(job).min(chain_length(job)))
-            && context.system(job) != System::Planner
+            && context.analysis.system(job) != System::Planner
     });
     candidates.sort_by_key(|&job| std::cmp::Reverse(chain_length(job)));
     let others = candidates.len().saturating_sub(1);
@@ -28,7 +28,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     let Some((saving, id)) = savings.max_by(|one, other| one.0.total_cmp(&other.0)) else {
         return Vec::new();
     };
-    let Some(fix) = start_first(context.system(id)) else { return Vec::new() };
+    let Some(fix) = start_first(context.analysis.system(id)) else { return Vec::new() };
     let job = analysis.job(id);
     let finding = context.finding_in_graph(saving, || Draft {
         kind: "late_start",

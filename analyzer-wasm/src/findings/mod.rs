@@ -1,5 +1,6 @@
 //! What held the build up and what a fix would gain. Each kind of finding is one file.
 
+mod always_runs;
 mod build_code;
 mod build_system;
 mod cache;
@@ -26,6 +27,7 @@ use context::Context;
 use serde::Serialize;
 
 const FINDERS: &[fn(&Context) -> Vec<Finding>] = &[
+    always_runs::find,
     build_code::find,
     build_system::find,
     cache::find,

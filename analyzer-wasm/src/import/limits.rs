@@ -35,6 +35,8 @@ pub fn check_size(build: &Build) -> Result<(), ImportError> {
     check_phases(build.phases.len())?;
     check(build.files.count() as u64, MAX_FILE_EVENTS, "file events")?;
     check(build.samples.len() as u64, MAX_PHASES, "samples")?;
+    let stamps = build.stamps.len() + build.commits.counts.len();
+    check(stamps as u64, MAX_STRINGS, "stamps of files")?;
     let notes = build.notices.len() + build.connects.len() + build.calls.len();
     check(notes as u64, MAX_PROCESSES, "notices and connections")?;
     check(build.strings.count() as u64, MAX_STRINGS, "distinct paths and words")?;

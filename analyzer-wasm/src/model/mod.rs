@@ -5,6 +5,7 @@ mod ids;
 mod phases;
 mod processes;
 mod rules;
+mod stamps;
 mod strings;
 mod usage;
 
@@ -15,6 +16,7 @@ pub use ids::{Column, Id};
 pub use phases::{Calls, Phase, PhaseId, Timing};
 pub use processes::{Exec, Extras, ProcessId, Processes, SlotSettings, Status};
 pub use rules::{Duty, Input, InputKind, Rule, Rulebook};
+pub use stamps::{Commits, Environment, FileTime, Moment, Stamp, Watch};
 pub use strings::{StrId, Strings};
 pub use usage::{Usage, Usages};
 
@@ -40,6 +42,10 @@ pub struct Build {
     pub connects: Vec<Connect>,
     /// Those of one tool are in time order.
     pub rulebooks: Vec<Rulebook>,
+    pub stamps: Vec<Stamp>,
+    pub watches: Vec<Watch>,
+    pub environment: Environment,
+    pub commits: Commits,
     /// What the recorder could not see, as it stated it.
     pub notices: Vec<Notice>,
     /// What was wrong with the file, and what its format cannot tell.
@@ -66,6 +72,8 @@ pub struct Meta {
     pub compiler_traces: bool,
     /// Whether build tools were asked for their rules.
     pub declared_order: bool,
+    /// Whether the times of files were recorded.
+    pub stamps: bool,
     pub complete: bool,
     /// No process or event is later than this.
     pub end: Nanos,

@@ -5,6 +5,7 @@ mod job_files;
 mod markdown;
 mod page;
 mod phases;
+mod rebuild;
 mod terminal;
 mod text;
 mod top;
@@ -12,6 +13,7 @@ mod verdict;
 
 pub use job::{JobDetails, JobSearch};
 pub(crate) use page::{Align, Page};
+pub use rebuild::JobCause;
 pub use terminal::Style;
 pub use text::warnings_text;
 pub use top::CostlyJob;
@@ -203,7 +205,8 @@ impl Report {
         let lacks_reads = !analysis.build().omitted_reads.is_empty()
             && (!report.caches.is_empty() || analysis.build().processes.ids().any(compiles_cpp));
         let has_all_findings = may_replay && !lacks_reads;
-        Layout::Terminal(style).write(|page| report.write_summary(page, has_all_findings))
+        let cause = may_replay.then(|| rebuild::top_cause(analysis)).flatten();
+        Layout::Terminal(style).write(|page| report.write_summary(page, cause, has_all_findings))
     }
 
     fn headlines(analysis: &Analysis, may_replay: bool) -> Self {

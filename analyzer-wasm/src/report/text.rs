@@ -20,10 +20,16 @@ const MOST_TOTALS: usize = 10;
 const NOTABLE_WAIT: f64 = 0.01;
 
 impl Report {
-    pub(super) fn write_summary(&self, page: &mut dyn Page, has_all_findings: bool) {
+    pub(super) fn write_summary(
+        &self,
+        page: &mut dyn Page,
+        cause: Option<String>,
+        has_all_findings: bool,
+    ) {
         self.write_opening(page, SUMMARY_FAILURES);
         // Of a build that failed, the time matters little and the error must stay in view.
         if self.judgement.failures.is_empty() {
+            cause.iter().for_each(|cause| page.paragraph("", cause));
             self.write_gains(page, has_all_findings);
         }
         self.warnings.iter().for_each(|warning| page.warning(&warning.message));

@@ -32,6 +32,7 @@ fn each_part_uses_only_those_before_it() {
         "phases",
         "warnings.rs",
         "caches.rs",
+        "rebuild",
         "findings",
         "verdict",
         "report",

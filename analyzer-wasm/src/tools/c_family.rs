@@ -147,6 +147,12 @@ fn scan_flag<'a>(command: &'a Command) -> Option<&'a str> {
     command.words().find(|word| matches!(*word, "-M" | "-MM"))
 }
 
+/// It tells the build system which files it read.
+pub(crate) fn lists_its_inputs(command: &Command) -> bool {
+    let is_flag = |word: &str| matches!(word, "-MD" | "-MMD") || word.starts_with("-Wp,-M");
+    scan_flag(command).is_some() || command.words().any(is_flag)
+}
+
 fn advice(command: &Command) -> Option<Remedy> {
     let is_clang =
         command.program.starts_with("clang") || file_name(&command.exe).starts_with("clang");

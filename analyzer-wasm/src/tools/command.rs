@@ -100,12 +100,12 @@ pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
 }
 
-pub(crate) fn folder_of(path: &str) -> &str {
+pub fn folder_of(path: &str) -> &str {
     path.rfind('/').map_or("", |slash| &path[..slash.max(1)])
 }
 
 /// `path` as seen from `folder`, without `.` and `..`.
-pub(crate) fn join_path(folder: &str, path: &str) -> String {
+pub fn join_path(folder: &str, path: &str) -> String {
     let base = if path.starts_with('/') { "" } else { folder };
     let mut joined = String::with_capacity(base.len() + path.len() + 1);
     for part in base.split('/').chain(path.split('/')) {
@@ -120,6 +120,17 @@ pub(crate) fn join_path(folder: &str, path: &str) -> String {
         false if joined.is_empty() => "/".to_owned(),
         false => joined,
     }
+}
+
+/// The way from `folder` to `path`, unless they share nothing but the root.
+pub(crate) fn relative_path(folder: &str, path: &str) -> String {
+    let shared =
+        folder.split('/').zip(path.split('/')).take_while(|(one, other)| one == other).count();
+    if shared < 2 {
+        return path.to_owned();
+    }
+    let upward = folder.split('/').skip(shared).map(|_| "..");
+    Vec::from_iter(upward.chain(path.split('/').skip(shared))).join("/")
 }
 
 #[cfg(test)]

@@ -154,6 +154,17 @@ pub(crate) fn runs_workspaces_in_turn(command: &Command) -> bool {
         || command.has("--ws"))
 }
 
+/// `make -B`.
+pub(crate) fn forces_all(command: &Command) -> bool {
+    const PLAIN_LETTERS: &str = "BbdeiknpqrRsStvw";
+    let has_letter = |word: &str| {
+        let letters = word.strip_prefix('-').unwrap_or_default().chars();
+        letters.take_while(|&it| PLAIN_LETTERS.contains(it)).any(|it| it == 'B')
+    };
+    matches!(command.program, "make" | "gmake" | "remake")
+        && command.words().any(|word| word == "--always-make" || has_letter(word))
+}
+
 fn ninja_default(cores: u32) -> u32 {
     if cores <= 2 { cores + 1 } else { cores.saturating_add(2) }
 }

@@ -49,11 +49,22 @@ pub(super) fn identify(argv0: &str) -> Option<(&'static Tool, &str)> {
     Some((tool, name))
 }
 
+pub(crate) fn go_package<'a>(command: &'a Command) -> Option<&'a str> {
+    command.after("-p").or(command.after("-importpath"))
+}
+
 fn package(command: &Command) -> Description {
-    let package = command.after("-p").or(command.after("-importpath"));
+    let package = go_package(command);
     let source = command.operands().find(|word| word.ends_with(".go"));
     Description {
         source: source.filter(|_| command.program == "compile").map(str::to_owned),
         ..Description::of(package.or(command.words().next()).unwrap_or_default())
     }
+}
+
+/// Such as `go-build/3f/3fa0…-d`, wherever the cache is.
+pub(crate) fn is_go_cache_entry(path: &str) -> bool {
+    const HASH_DIGITS: usize = 64;
+    let hash = file_name(path).strip_suffix("-a").or(file_name(path).strip_suffix("-d"));
+    hash.is_some_and(|it| it.len() == HASH_DIGITS && it.starts_with(file_name(folder_of(path))))
 }

@@ -8,6 +8,7 @@ mod go;
 mod languages;
 mod linkers;
 mod logged;
+mod places;
 mod response_files;
 mod rust;
 mod scripts;
@@ -16,20 +17,24 @@ mod utilities;
 mod vocabulary;
 mod zig;
 
-pub(crate) use c_family::LIBTOOL;
-pub(crate) use command::{Command, folder_of, join_path};
-pub use command::{file_name, split_words};
+pub(crate) use c_family::{LIBTOOL, lists_its_inputs};
+pub(crate) use command::{Command, relative_path};
+pub use command::{file_name, folder_of, join_path, split_words};
 pub use drivers::ninja_manifest;
-pub(crate) use drivers::runs_workspaces_in_turn;
+pub(crate) use drivers::{forces_all, runs_workspaces_in_turn};
 pub use fixes::Fix;
+pub(crate) use go::{go_package, is_go_cache_entry};
 pub(crate) use languages::{CPP, language_of};
 pub(crate) use linkers::{GNU_LD, LTO_IN_LINKER, Linker, linker_of};
 pub(crate) use logged::classify_logged;
+pub(crate) use places::{extension, is_depfile, is_in_store, is_machinery, is_of_system};
+pub use places::{is_compiled, is_installed, is_source_text};
 pub use response_files::response_file_names;
 pub(crate) use rust::{
-    BUILD_SCRIPT, codegen_option, crate_identity, is_hash_flag, is_optimised, is_ready_early,
-    package_folders, runs_tests,
+    BUILD_SCRIPT, codegen_option, crate_identity, is_cosmetic_flag, is_hash_flag, is_optimised,
+    is_ready_early, linked_crates, package_folders, runs_tests,
 };
+pub(crate) use scripts::is_incidental_variable;
 pub use slots::{Jobserver, JobserverAddress, SlotHints, slot_hints};
 pub(crate) use slots::{Joins, NO_LIMIT, Slots, jobs_given, sets_make_flags};
 pub use vocabulary::{NO_WORDS, Operands, Vocabulary, vocabulary_of};
@@ -334,6 +339,11 @@ pub(crate) fn is_version_probe(command: &Command) -> bool {
     let asks =
         |word: &str| matches!(word, "-vV" | "--version" | "-V=full") || word.starts_with("--print");
     command.words().any(asks)
+}
+
+pub fn is_build_script(argv0: &[u8]) -> bool {
+    let name = argv0.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    name.starts_with(b"build-script-") || name.starts_with(b"build_script_")
 }
 
 pub fn rule_source(argv0: &[u8]) -> Option<RuleSource> {

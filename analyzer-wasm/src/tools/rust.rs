@@ -103,6 +103,13 @@ pub(crate) fn is_hash_flag(word: &str) -> bool {
     word.starts_with("metadata=") || word.starts_with("extra-filename=")
 }
 
+/// Cargo sets it by the terminal, and builds nothing again for it.
+pub(crate) fn is_cosmetic_flag(word: &str) -> bool {
+    ["--diagnostic-width=", "--json=", "--error-format=", "--color="]
+        .iter()
+        .any(|it| word.starts_with(it))
+}
+
 /// `libc-0123456789abcdef.so` without the hash that Cargo gave it.
 pub(super) fn without_hash(name: &str) -> String {
     let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
@@ -128,6 +135,12 @@ pub(super) fn rustc(command: &Command) -> Description {
 pub(crate) fn crate_identity<'a>(command: &'a Command) -> Option<&'a str> {
     let kind = command.value("--crate-type")?;
     command.value("--crate-name").filter(|_| kind != "bin")
+}
+
+/// The files of the crates that it depends on, whether or not it uses them.
+pub(crate) fn linked_crates<'a>(command: &'a Command) -> impl Iterator<Item = &'a str> {
+    let pairs = command.args.windows(2).filter(|pair| pair[0] == "--extern");
+    pairs.filter_map(|pair| Some(pair[1].split_once('=')?.1))
 }
 
 /// Cargo starts a crate as soon as its dependencies' metadata is in place.

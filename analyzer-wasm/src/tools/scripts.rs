@@ -107,3 +107,11 @@ fn installed_tool(command: &Command, script: &str) -> Option<Description> {
     let said = Description { name: Some(name.to_owned()), ..Description::of(subject) };
     Some(if is_compiler { said.acting_as(Category::Compile, Role::Worker) } else { said })
 }
+
+/// It differs from one shell or terminal to the next, and no build goes by it.
+pub(crate) fn is_incidental_variable(name: &str) -> bool {
+    const NAMES: &str = "_ PWD OLDPWD SHLVL COLUMNS LINES DISPLAY WINDOWID TMUX TMUX_PANE STY \
+        GPG_TTY LS_COLORS COLORTERM INVOCATION_ID JOURNAL_STREAM";
+    const STARTS: [&str; 6] = ["SSH_", "TERM", "XDG_SESSION_", "DBUS_", "VSCODE_", "BUILDPROF_"];
+    NAMES.split(' ').any(|it| it == name) || STARTS.iter().any(|start| name.starts_with(start))
+}

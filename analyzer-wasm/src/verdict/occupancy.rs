@@ -75,6 +75,7 @@ impl Occupancy {
         let cores = f64::from(cores);
         let core_time = cores * analysis.wall() as f64;
         let mut this = Self { cores, core_time, idle: [0.0; 5], bounded: [0.0; 5] };
+        let lost = analysis.time_lost_to_others().map_or(0.0, |(time, _)| time);
         let mut busy_cores = analysis.busy_cores().reader();
         let (mut moment, mut start) = (Moment::default(), 0);
         for (time, (job, event)) in events(analysis) {
@@ -87,7 +88,6 @@ impl Occupancy {
 
         // Whatever the samples of CPU time miss needs a row to go to.
         this.idle[Idleness::Waiting as usize] += 1.0;
-        let lost = analysis.time_lost_to_others().map_or(0.0, |(time, _)| time);
         let taken = lost.min(this.idle[Idleness::Waiting as usize]);
         this.idle[Idleness::Waiting as usize] -= taken;
         this.idle[Idleness::OtherPrograms as usize] = taken;

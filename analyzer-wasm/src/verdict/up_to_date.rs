@@ -1,8 +1,9 @@
 //! Whether a build had nothing to do.
 
-use crate::analysis::{Analysis, Category};
-use crate::model::{Column, FileOp, ProcessId};
-use crate::tools::{Role, is_version_probe};
+use crate::analysis::Analysis;
+use crate::model::{Column, ProcessId};
+use crate::rebuild::{is_bookkeeping, is_plain};
+use crate::tools::Role;
 
 /// A build system ran, and started nothing but its own checks and messages.
 pub(super) fn had_nothing_to_do(analysis: &Analysis) -> bool {
@@ -27,23 +28,7 @@ pub(super) fn had_nothing_to_do(analysis: &Analysis) -> bool {
     }
     !build.files.iter().any(|event| {
         is_in_doubt[event.process]
-            && !matches!(event.op, FileOp::Read | FileOp::Exec | FileOp::Stdin)
+            && !event.op.is_read()
             && !build.strings.bytes(event.path).starts_with(b"/dev/")
     })
-}
-
-fn is_bookkeeping(analysis: &Analysis, process: ProcessId) -> bool {
-    let identity = analysis.identity(process);
-    // Gradle and its like do the build's real work in their own process.
-    let is_build_system = identity.category == Category::BuildSystem
-        && (identity.role != Role::Host || analysis.job(analysis.job_of(process)).is_driver())
-        && !analysis.configures(process);
-    is_build_system || analysis.command(process).is_some_and(|command| is_version_probe(&command))
-}
-
-fn is_plain(analysis: &Analysis, process: ProcessId) -> bool {
-    let identity = analysis.identity(process);
-    let is_small =
-        matches!(identity.role, Role::Recipe | Role::Script | Role::Wrapper | Role::Utility);
-    is_small && identity.category != Category::Wait
 }

@@ -1,15 +1,19 @@
 //! One file for each command, and what they share.
 
+pub mod audit;
 pub mod completions;
 pub mod demo;
 pub mod diff;
 pub mod examples;
 pub mod export;
+mod git;
+pub mod impact;
 pub mod open;
 mod output;
 pub mod record;
 pub mod redact;
 pub mod report;
+pub mod why;
 
 use anyhow::Context;
 use buildprof_analyzer::{import, model::Build};

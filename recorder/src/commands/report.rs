@@ -7,7 +7,7 @@ use buildprof_analyzer::model::Build;
 use buildprof_analyzer::report::{CostlyJob, JobSearch, Report, warnings_text};
 use buildprof_analyzer::warnings;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -49,12 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { file, json, markdown, top, job, memory, jobs, cores } = args;
     let analysis = Analysis::new(super::load(&file)?);
     if let Some(text) = job {
-        let found = JobSearch::new(&analysis, &text).with_context(|| {
-            format!(
-                "no job in {} has {text:?} in its label, target or command; --top lists jobs",
-                file.display()
-            )
-        })?;
+        let found = find_job(&analysis, &text, &file)?;
         output::answer(&found, json, markdown, JobSearch::text)?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -73,6 +68,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Freeing a large build piece by piece takes a tenth as long as analysing it.
     std::mem::forget(analysis);
     Ok(ExitCode::SUCCESS)
+}
+
+pub fn find_job(analysis: &Analysis, text: &str, file: &Path) -> anyhow::Result<JobSearch> {
+    JobSearch::new(analysis, text).with_context(|| {
+        let file = file.display();
+        format!("no job in {file} has {text:?} in its label, target or command; `report --top` lists jobs")
+    })
 }
 
 /// Writes the summary and the warnings to standard error, whose reader may be gone.

@@ -12,6 +12,7 @@ mod control;
 mod fast_path;
 mod filter;
 mod front;
+mod key;
 mod limits;
 mod log;
 mod memory;

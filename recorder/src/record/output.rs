@@ -9,7 +9,7 @@ use rustix::io::Errno;
 use std::env;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Seek};
-use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
 
 pub struct Output {
@@ -25,8 +25,6 @@ const SPOOL_NAME: &str = "recording.buildprof";
 const PRIVATE: u32 = 0o600;
 /// A place with less room is passed over, if there is a better one.
 const ROOM_TO_START_BYTES: u64 = 16 << 20;
-/// The header and the first process are in this much, even with the longest command line.
-const OPENING_BYTES: u64 = 8 << 20;
 
 impl Output {
     pub fn prepare(destination: &Path) -> anyhow::Result<Self> {
@@ -66,13 +64,11 @@ impl Output {
     }
 
     fn holds_a_process(&self) -> bool {
-        let length = self.spool.metadata().map_or(0, |spool| spool.len()).min(OPENING_BYTES);
-        let mut opening = vec![0; length as usize];
-        if self.spool.read_exact_at(&mut opening, 0).is_err() {
+        let (mut spool, mut found) = (&self.spool, false);
+        if spool.rewind().is_err() {
             return false;
         }
-        let mut found = false;
-        let _ = buildprof_proto::read(&opening, |_, record| {
+        let _ = buildprof_proto::read_with_keys(&mut spool, |_, record, _| {
             found = matches!(record, Record::Start(_));
             if found { bail!("no need to read on") } else { Ok(()) }
         });

@@ -17,7 +17,9 @@ mod tool_secrets;
 
 pub use patterns::Kind;
 
-use buildprof_analyzer::model::{Build, Exec, Extras, Processes, StrId, Strings};
+use buildprof_analyzer::model::{
+    Build, Environment, Exec, Extras, Processes, StrId, Strings, Watch,
+};
 use buildprof_analyzer::tools::response_file_names;
 use patterns::Found;
 use places::{Places, find_in_message};
@@ -78,6 +80,10 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
         calls,
         connects,
         rulebooks,
+        stamps,
+        watches,
+        environment,
+        commits,
         notices,
         warnings,
     } = build;
@@ -104,6 +110,16 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
     for book in rulebooks {
         editor.all(book.names.iter_mut().chain([&mut book.folder]));
     }
+    // Whoever has the key could try guesses against a digest.
+    *environment = Environment::default();
+    for stamp in stamps {
+        stamp.digest = None;
+        editor.all([&mut stamp.path, &mut stamp.declared_as].into_iter());
+    }
+    for Watch { process: _, log, paths, variables, newest } in watches {
+        editor.all(paths.iter_mut().chain(variables).chain(newest).chain([log]));
+    }
+    editor.all(commits.counts.iter_mut().map(|(path, _)| path));
     let details = notices.iter_mut().map(|notice| &mut notice.detail);
     for text in details.chain(warnings.iter_mut().map(|warning| &mut warning.message)) {
         if let Some(redacted) =

@@ -79,11 +79,7 @@ impl Analysis {
     /// The reads and runs of the content which an event met, under whatever name.
     pub fn consumers(&self, event: FileEventId) -> impl Iterator<Item = FileEventId> {
         let events = self.events_of_version(self.versions.of_event[event]).iter().copied();
-        events.filter(|&event| self.is_read(event))
-    }
-
-    fn is_read(&self, event: FileEventId) -> bool {
-        matches!(self.build.files.op[event], FileOp::Read | FileOp::Exec | FileOp::Stdin)
+        events.filter(|&event| self.build.files.op[event].is_read())
     }
 
     /// The last name that a job gave to content of its own.

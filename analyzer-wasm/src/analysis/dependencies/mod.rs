@@ -9,6 +9,7 @@ mod files;
 mod graph;
 mod lineage;
 mod own_work;
+mod promised;
 mod script;
 mod timing;
 

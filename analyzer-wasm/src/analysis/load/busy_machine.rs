@@ -1,6 +1,6 @@
 //! The warning for a build whose cores went to other programs.
 
-use super::Curve;
+use super::curves::sweep;
 use crate::analysis::Analysis;
 use crate::model::{Nanos, Warning};
 use crate::text::duration;
@@ -31,10 +31,11 @@ impl Analysis {
             return None;
         }
         // The build's own jobs keep one another waiting while they want more cores than there are.
-        let mut lost = runnable;
-        for (span, wanted) in Curve::sum_of(demands.into_iter()).stretches() {
-            lost -= (wanted - cores).max(0.0) * span.duration() as f64;
-        }
+        let (mut lost, mut since, mut wanted) = (runnable, 0, 0.0);
+        sweep(demands.into_iter(), |time, wanted_now| {
+            lost -= f64::max(wanted - cores, 0.0) * (time - since) as f64;
+            (since, wanted) = (time, wanted_now);
+        });
         is_much(lost).then_some((lost, lost / demand))
     }
 

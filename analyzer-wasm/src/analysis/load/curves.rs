@@ -102,8 +102,12 @@ pub(crate) fn concurrency(tree: &Tree) -> Curve {
     Curve::sum_of(tree.self_spans.all().iter().map(|&span| (span, 1.0)))
 }
 
-/// When each process used its CPU time, as far as samples tell, and evenly where they do not.
 pub(crate) fn cpu_use(build: &Build) -> Groups<ProcessId, (Span, Nanos)> {
+    Groups::new(build.processes.count(), cpu_pieces(build).iter().copied())
+}
+
+/// When each process used its CPU time, as far as samples tell, and evenly where they do not.
+fn cpu_pieces(build: &Build) -> Vec<(ProcessId, (Span, Nanos))> {
     let processes = &build.processes;
     let mut seen: Vec<(Nanos, Nanos)> = processes.start.iter().map(|&start| (start, 0)).collect();
     let mut pieces = Vec::with_capacity(build.samples.len() + processes.count());
@@ -128,12 +132,12 @@ pub(crate) fn cpu_use(build: &Build) -> Groups<ProcessId, (Span, Nanos)> {
     for process in processes.ids() {
         account(process, processes.end[process], processes.cpu(process).unwrap_or(0), 0);
     }
-    Groups::new(processes.count(), pieces.iter().copied())
+    pieces
 }
 
-pub(crate) fn busy_cores(build: &Build, cpu_use: &Groups<ProcessId, (Span, Nanos)>) -> Curve {
-    let rates =
-        cpu_use.all().iter().map(|&(span, cpu)| (span, cpu as f64 / span.duration() as f64));
+pub(crate) fn busy_cores(build: &Build) -> Curve {
+    let pieces = cpu_pieces(build).into_iter();
+    let rates = pieces.map(|(_, (span, cpu))| (span, cpu as f64 / span.duration() as f64));
     // Spreading short processes evenly can pile up more than the machine has.
     let cores = build.meta.cores.map_or(f64::MAX, f64::from);
     let mut curve = Curve::default();
@@ -170,7 +174,7 @@ fn resident(build: &Build) -> impl Iterator<Item = (Span, f64)> {
 }
 
 /// Visits each change in the sum of values that each hold for a span.
-fn sweep(parts: impl Iterator<Item = (Span, f64)>, mut visit: impl FnMut(Nanos, f64)) {
+pub(super) fn sweep(parts: impl Iterator<Item = (Span, f64)>, mut visit: impl FnMut(Nanos, f64)) {
     let mut changes = Vec::new();
     for (span, value) in parts.filter(|(span, value)| span.duration() > 0 && *value > 0.0) {
         changes.extend([(span.start, value), (span.end, -value)]);

@@ -55,7 +55,7 @@ impl Analysis {
 
     /// Empty if the recording has no CPU times.
     pub fn busy_cores(&self) -> &Curve {
-        self.load.busy_cores.get_or_init(|| curves::busy_cores(&self.build, self.cpu_use()))
+        self.load.busy_cores.get_or_init(|| curves::busy_cores(&self.build))
     }
 
     /// The resident bytes of all processes. Empty if the recording has none.

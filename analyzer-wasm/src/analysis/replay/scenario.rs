@@ -1,6 +1,6 @@
 //! What is to differ from the recording, and the machine that this gives.
 
-use super::simulation::Machine;
+use super::simulation::{Machine, Work};
 use crate::analysis::structure::{JobId, JobKind, PoolId};
 use crate::analysis::{Analysis, DependencyId};
 use crate::model::{Column, Nanos};
@@ -29,6 +29,8 @@ pub enum Change {
     LessWaiting(Vec<(JobId, Nanos)>),
     /// Each of these jobs needs so many nanoseconds less CPU time, or more if that is negative.
     LessComputing(Vec<(JobId, f64)>),
+    /// These jobs are up to date, and take no time.
+    Skipped(Vec<JobId>),
     /// No job waits for these, which are in order.
     WithoutEdges(Vec<DependencyId>),
     /// No dependency that was guessed is real.
@@ -82,6 +84,12 @@ impl Analysis {
             }
             Change::LessWaiting(ref waits) => self.shorten_waits(waits, machine),
             Change::LessComputing(ref savings) => self.lighten(savings, machine),
+            Change::Skipped(ref jobs) => {
+                for &job in jobs {
+                    machine.work[job] =
+                        Work { priority: machine.work[job].priority, ..Work::default() };
+                }
+            }
             Change::WithoutEdges(ref edges) => self.drop_edges(edges, machine),
             Change::GuessesAreFalse => machine.ignores_guesses = true,
             Change::NoWiderWhereGuessed => self.cap_guessed_jobs(machine),

@@ -19,6 +19,10 @@ impl Duties {
         Self(of_job)
     }
 
+    pub fn book_of(&self, job: JobId) -> Option<usize> {
+        self.0[job].map(|(book, _)| book as usize)
+    }
+
     pub fn of<'a>(&self, build: &'a Build, job: JobId) -> Option<(&'a Rulebook, &'a Duty)> {
         let (book, duty) = self.0[job]?;
         let book = &build.rulebooks[book as usize];

@@ -23,7 +23,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     let mut groups = shared::groups(context, &inclusions);
     largest_first(&mut groups, Shared::gain);
     let Some(first) = groups.first() else { return Vec::new() };
-    let system = context.system(context.analysis.job_of(first.reliefs[0].0));
+    let system = context.analysis.system(context.analysis.job_of(first.reliefs[0].0));
     // Only CMake's fix can give each target a list of its own.
     groups.truncate(if system.is_cmake() || system == System::Meson { MOST_TARGETS } else { 1 });
 

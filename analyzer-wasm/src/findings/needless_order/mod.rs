@@ -54,7 +54,9 @@ pub(super) fn on_machine(context: &Context, machine: &Scenario) -> Option<Findin
     let mut saving = saving_without(&edges);
 
     // A generator's orders all go with one setting.
-    if !context.system(delays[0].edge.to).is_cmake() && delays.iter().any(|it| it.input != input) {
+    if !context.analysis.system(delays[0].edge.to).is_cmake()
+        && delays.iter().any(|it| it.input != input)
+    {
         edges.retain(|&id| declared(analysis, id).is_some_and(|it| it.1 == input));
         let of_one = saving_without(&edges);
         if of_one >= MOST_OF_GAIN * saving {
@@ -137,7 +139,7 @@ fn draft(context: &Context, delays: &[Delay]) -> Draft {
         ),
         evidence,
         fix: drop_order(
-            context.system(first.edge.to),
+            context.analysis.system(first.edge.to),
             &name(first.target),
             &name(first.input),
             place,

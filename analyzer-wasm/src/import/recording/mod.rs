@@ -2,6 +2,7 @@
 
 mod allowance;
 mod rules;
+mod stamps;
 
 use super::limits::{Commands, check_size, check_text, check_time};
 use super::seen::Seen;
@@ -38,6 +39,9 @@ pub(super) fn read_where(
             Record::Exec(exec) => {
                 let words = exec.argv.len() + exec.interpreter.len();
                 commands.count(words + exec.response_files.len() + exec.binds.len())?;
+            }
+            Record::Watch(watch) => {
+                commands.count(watch.paths.len() + watch.variables.len() + watch.newest.len())?;
             }
             Record::Notice(notice) => {
                 notice_bytes += notice.detail.len();
@@ -121,6 +125,9 @@ fn add(
             });
         }
         Record::Rules(part) => rules.add(build, part)?,
+        Record::Stamps(part) => stamps::add_stamps(build, &part),
+        Record::Watch(watch) => stamps::add_watch(build, &watch)?,
+        Record::Commits(commits) => stamps::add_commits(build, commits),
         Record::Imported(imported) => add_imported(build, imported)?,
         Record::Cost(_) | Record::End => {}
     }
@@ -128,8 +135,9 @@ fn add(
 }
 
 fn add_header(build: &mut Build, header: proto::Header) {
+    stamps::add_environment(build, &header);
     build.meta = Meta {
-        command: header.command.iter().map(|word| build.strings.intern(word)).collect(),
+        command: stamps::intern_all(build, &header.command),
         cwd: build.strings.intern(&header.cwd),
         cores: header.cores,
         memory_bytes: header.memory_bytes,
@@ -140,6 +148,7 @@ fn add_header(build: &mut Build, header: proto::Header) {
         fast_path: header.fast_path,
         compiler_traces: header.compiler_traces,
         declared_order: header.declared_order,
+        stamps: header.stamps,
         ..build.meta
     };
 }

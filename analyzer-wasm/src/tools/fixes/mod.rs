@@ -4,6 +4,7 @@ pub(crate) mod cargo;
 pub(crate) mod headers;
 pub(crate) mod order;
 pub(crate) mod overhead;
+pub(crate) mod rebuilds;
 
 use serde::Serialize;
 

@@ -35,7 +35,8 @@ pub fn changed(tid: Pid, process: u32, call: Call, args: [u64; 6]) -> nix::Resul
     let path = if follows_link { from.resolve_fully(tid)? } else { from.resolve(tid)? };
     let mut flags = FileFlags::empty();
     flags.set(FileFlags::EXCHANGE, call == Call::RenameAt2 && has_flag(libc::RENAME_EXCHANGE));
-    Ok(FileCall { process, op, flags, path, to: to.map(|to| to.resolve(tid)).transpose()? })
+    let to = to.map(|to| to.resolve(tid)).transpose()?;
+    Ok(FileCall { flags, to, ..FileCall::plain(process, op, path) })
 }
 
 /// What a symbolic link's target means.

@@ -9,6 +9,7 @@ use super::paths::file_name;
 use super::program::Program;
 use super::session::Session;
 use super::slots;
+use super::stamps::BuildScript;
 use crate::record::arch::Abi;
 use crate::record::log::log;
 use crate::record::startup::Startup;
@@ -94,6 +95,9 @@ impl Session {
         arrival.exec.slots = slots::settings(&arrival, &self.limits);
         arrival.exec.binds = self.binds.seen_by(pid);
         self.note_for_order(&arrival);
+        if let Some(script) = BuildScript::of(&arrival).filter(|_| self.filtered) {
+            self.journal.push(Entry::BuildScript(script));
+        }
         self.record_arrival(&mut arrival)?;
 
         let is_native = arrival.abi.is_some_and(Abi::is_native);

@@ -1,5 +1,6 @@
 //! Hands records to the scribe in batches, so that stopped threads never wait for compression.
 
+use super::stamps::{BuildScript, before::Before};
 use super::tasks::Process;
 use crate::record::clock::Clock;
 use buildprof_proto::{Cost, FileFlags, FileOp, Notice, NoticeKind, Phase, Record};
@@ -25,6 +26,7 @@ pub enum Entry {
     Phase(u64, Phase<'static>, [Vec<u8>; 2]),
     /// Asks for a sample of these processes: their ids, pids and starts.
     Sample(Vec<(u32, Pid, u64)>),
+    BuildScript(BuildScript),
     Fault(String),
     /// The build ended at this time, and all of it was seen.
     Whole(u64, Cost),
@@ -36,11 +38,12 @@ pub struct FileCall {
     pub flags: FileFlags,
     pub path: Vec<u8>,
     pub to: Option<Vec<u8>>,
+    pub before: Option<Box<Before>>,
 }
 
 impl FileCall {
     pub fn plain(process: u32, op: FileOp, path: Vec<u8>) -> Self {
-        Self { process, op, flags: FileFlags::empty(), path, to: None }
+        Self { process, op, flags: FileFlags::empty(), path, to: None, before: None }
     }
 }
 
@@ -124,6 +127,7 @@ fn heap_bytes(entry: &Entry) -> usize {
         Entry::Reads(_, bytes) => bytes.len(),
         Entry::Phase(_, _, [name, detail]) => name.len() + detail.len(),
         Entry::Sample(live) => size_of_val(live.as_slice()),
-        Entry::Record(..) | Entry::SystemRead(..) | Entry::Fault(_) | Entry::Whole(..) => 0,
+        Entry::Record(..) | Entry::SystemRead(..) | Entry::BuildScript(_) => 0,
+        Entry::Fault(_) | Entry::Whole(..) => 0,
     }
 }

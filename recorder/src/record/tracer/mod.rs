@@ -25,6 +25,7 @@ mod sampler;
 mod scribe;
 mod session;
 mod slots;
+mod stamps;
 mod stop;
 mod stop_loop;
 mod streams;
@@ -37,14 +38,16 @@ mod waiting;
 
 use super::clock::Clock;
 use super::control::{Control, Message};
+use super::key::Key;
 use super::output::Output;
 use super::sys::reserve;
 use super::{Settings, budget, limits, log, procfs};
-use buildprof_proto::NoticeKind;
+use buildprof_proto::{Header, NoticeKind};
 use nix::sys::ptrace::{self, Options};
 use nix::unistd::{self, Pid};
 use polling::Poller;
 use session::Session;
+use stamps::{Looker, Stamper};
 use std::ffi::CStr;
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
@@ -58,6 +61,8 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
     let cwd = env::current_dir().unwrap_or_default();
     let mut keep = vec![control.as_fd().as_raw_fd(), output.spool.as_raw_fd()];
     keep.extend(log::descriptor());
+    let key = Key::of_user();
+    let variables = key.map_or(Vec::new(), Key::environment);
     let left = leave_surroundings(&keep);
     let limits = limits::of(Pid::this());
     let Some(Message::Attach { pid, filtered, too_little_cpu }) = control.receive() else {
@@ -75,16 +80,18 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
             if budget::is_memory_limited() {
                 reserve::set_aside();
             }
+            let looker = Looker { key, start_unix_ns: clock.zero_unix_ns };
             let (mut session, entries) =
-                Session::new(root, filtered, settings, output, clock, &limits);
+                Session::new(root, filtered, settings, output, clock, &limits, looker);
             if let Some(seconds) = too_little_cpu {
                 session.journal.build_notice(NoticeKind::CpuLimit, &format!("{seconds} s"));
             } else if settings.file_events && !filtered {
                 session.journal.build_notice(NoticeKind::SeccompRefused, "");
             }
-            let header = scribe::header(settings, &cwd, &session);
-            let scribe =
-                scribe::start(scope, header, entries, output, control.try_clone()?, clock)?;
+            let header = Header { variables, ..scribe::header(settings, &cwd, &session) };
+            let stamper = Stamper::new(session.looker, session.mounts.danger());
+            let control = control.try_clone()?;
+            let scribe = scribe::start(scope, header, entries, stamper, output, control, clock)?;
             session.start_helpers(scope)?;
             Ok((session, scribe))
         });

@@ -7,6 +7,8 @@ use super::tasks::Image;
 use crate::record::log::log;
 use crate::record::{memory, procfs};
 use nix::unistd::Pid;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The kinds that no program serves. An overlay adds nothing to those that it is made of.
 const SERVED_BY_KERNEL: &[&str] = &[
@@ -33,14 +35,19 @@ pub struct Mounts {
     namespace: Option<Vec<u8>>,
     /// Until the build mounts something, a namespace of its own is a mere copy of ours.
     are_changed: bool,
-    may_wait_for_build: bool,
+    /// The scribe looks at files too.
+    may_wait_for_build: Arc<AtomicBool>,
 }
 
 impl Mounts {
     /// Without the filter we would not see a file system start.
     pub fn own(filtered: bool) -> Self {
         let namespace = procfs::link(Pid::this(), "ns/mnt").ok();
-        Self { namespace, are_changed: !filtered, may_wait_for_build: !filtered }
+        Self {
+            namespace,
+            are_changed: !filtered,
+            may_wait_for_build: Arc::new(AtomicBool::new(!filtered)),
+        }
     }
 
     pub fn are_changed(&self) -> bool {
@@ -57,13 +64,18 @@ impl Mounts {
     }
 
     pub fn may_wait_for_build(&self) -> bool {
-        self.may_wait_for_build
+        self.may_wait_for_build.load(Ordering::Relaxed)
+    }
+
+    /// The same, for another thread.
+    pub fn danger(&self) -> Arc<AtomicBool> {
+        self.may_wait_for_build.clone()
     }
 
     /// For any change. `kind` is the address of a new file system's name, or 0.
     pub fn on_mount(&mut self, tid: Pid, kind: u64) {
         self.are_changed = true;
-        if self.may_wait_for_build || kind == 0 {
+        if self.may_wait_for_build() || kind == 0 {
             return;
         }
         let kind = memory::read_path(tid, kind);
@@ -80,6 +92,6 @@ impl Mounts {
 
     pub fn on_server(&mut self, tid: Pid) {
         log!("{tid}: may serve files to the build");
-        self.may_wait_for_build = true;
+        self.may_wait_for_build.store(true, Ordering::Relaxed);
     }
 }

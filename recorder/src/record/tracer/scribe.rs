@@ -4,9 +4,11 @@ use super::fault::describe_panic;
 use super::journal::{Entries, Entry, notice};
 use super::sampler::Sampler;
 use super::session::Session;
+use super::stamps::Stamper;
 use crate::record::clock::{Clock, own_cpu_ns};
 use crate::record::control::{Control, Message};
 use crate::record::fast_path::records;
+use crate::record::key::Key;
 use crate::record::output::Output;
 use crate::record::{Settings, limits};
 use buildprof_proto::{
@@ -34,6 +36,8 @@ pub fn header(settings: &Settings, cwd: &Path, session: &Session) -> Header {
         fast_path: session.fast_path.is_some(),
         compiler_traces: settings.compiler_traces,
         declared_order: settings.declared_order,
+        stamps: session.filtered,
+        key_id: session.looker.key.map(Key::id),
         ..Header::default()
     }
 }
@@ -42,6 +46,7 @@ pub fn start<'scope>(
     scope: &'scope Scope<'scope, '_>,
     header: Header,
     entries: Entries,
+    stamper: Stamper,
     output: &'scope Output,
     control: Control,
     clock: Clock,
@@ -49,10 +54,20 @@ pub fn start<'scope>(
     thread::Builder::new().spawn_scoped(scope, move || {
         let mut build_started = false;
         let write_all = || {
+            let stamps = header.stamps;
             let writer = Writer::new(&output.spool, header)?;
             let sampler = Sampler::default();
-            Scribe { writer, clock, sampler, control: &control, end_ns: None, flushed_ns: 0 }
-                .run(entries, &mut build_started)
+            let stamper = stamps.then_some(stamper);
+            Scribe {
+                writer,
+                clock,
+                sampler,
+                stamper,
+                control: &control,
+                end_ns: None,
+                flushed_ns: 0,
+            }
+            .run(entries, &mut build_started)
         };
         match catch_unwind(AssertUnwindSafe(write_all)) {
             Ok(Ok(())) => {}
@@ -78,6 +93,7 @@ struct Scribe<'a> {
     writer: Writer<&'a File>,
     clock: Clock,
     sampler: Sampler,
+    stamper: Option<Stamper>,
     control: &'a Control,
     /// When the build ended, if all of it was seen.
     end_ns: Option<u64>,
@@ -91,6 +107,7 @@ impl Scribe<'_> {
                 *build_started |= matches!(entry, Entry::Record(_, Record::Exec(_)));
                 self.write(entry)?;
             }
+            self.write_stamps()?;
             let now_ns = self.clock.now_ns();
             if now_ns - self.flushed_ns >= FLUSH_PERIOD_NS && self.end_ns.is_none() {
                 self.flushed_ns = now_ns;
@@ -98,6 +115,8 @@ impl Scribe<'_> {
                 self.writer.flush()?;
             }
         }
+        self.stamper.iter_mut().for_each(Stamper::finish);
+        self.write_stamps()?;
         match self.end_ns {
             Some(time_ns) => self.writer.write(time_ns, Record::End)?,
             None => self.mark_time()?,
@@ -105,13 +124,34 @@ impl Scribe<'_> {
         self.writer.finish().map(drop)
     }
 
+    /// They have no time of their own, and must not make the recording longer.
+    fn write_stamps(&mut self) -> io::Result<()> {
+        let records = self.stamper.as_mut().map_or(Vec::new(), Stamper::take_records);
+        records.into_iter().try_for_each(|record| self.writer.write(0, record))
+    }
+
     /// Shows that the recording was still going, should it end here.
     fn mark_time(&mut self) -> io::Result<()> {
         self.writer.write(self.clock.now_ns(), Record::Samples(Vec::new()))
     }
 
-    fn write(&mut self, entry: Entry) -> io::Result<()> {
+    fn write(&mut self, mut entry: Entry) -> io::Result<()> {
+        if let Some(stamper) = &mut self.stamper {
+            match &mut entry {
+                Entry::File(time_ns, call) => stamper.on_call(call, *time_ns),
+                Entry::SystemRead(time_ns, _, path) => stamper.on_read(path, *time_ns),
+                Entry::Record(_, Record::Rules(part)) => stamper.on_rules(part),
+                Entry::Record(_, Record::Exit(exit)) => stamper.on_exit(exit.process),
+                _ => {}
+            }
+        }
         match entry {
+            Entry::BuildScript(script) => {
+                if let Some(stamper) = &mut self.stamper {
+                    stamper.on_build_script(script);
+                }
+                Ok(())
+            }
             Entry::Record(time_ns, record) => self.writer.write(time_ns, record),
             Entry::File(time_ns, call) => {
                 let (process, op, flags, to) =
@@ -149,6 +189,7 @@ impl Scribe<'_> {
         let (now_ns, mut written) = (self.clock.now_ns(), Ok(()));
         let parsed = records::parse(bytes, |monotonic_ns, path| {
             let event = read(process, living_name(path));
+            self.stamper.iter_mut().for_each(|stamper| stamper.on_read(path, now_ns));
             if written.is_ok() {
                 written = self.writer.write(self.clock.since_zero(monotonic_ns).min(now_ns), event);
             }

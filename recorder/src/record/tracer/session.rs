@@ -11,6 +11,7 @@ use super::mounts::Mounts;
 use super::oom::OomKills;
 use super::order::ReadsRules;
 use super::program::Programs;
+use super::stamps::Looker;
 use super::stop::{Report, Stop};
 use super::streams::Streams;
 use super::system_files::SystemFiles;
@@ -39,6 +40,7 @@ pub struct Session {
     pub credentials: Credentials,
     pub mounts: Mounts,
     pub streams: Streams,
+    pub looker: Looker,
     /// What the build was given.
     pub limits: Limits,
     pub fast_path: Option<FastPath>,
@@ -69,6 +71,7 @@ impl Session {
         output: &Output,
         clock: Clock,
         limits: &Limits,
+        looker: Looker,
     ) -> (Self, Entries) {
         let (journal, entries) = Journal::new(clock);
         let is_fast = filtered && settings.fast_path;
@@ -84,6 +87,7 @@ impl Session {
             credentials: Credentials::own(),
             mounts: Mounts::own(filtered),
             streams: Streams::given_to(Pid::parent()),
+            looker,
             limits: limits.clone(),
             system_files: is_fast.then(|| SystemFiles::new(library_path)),
             fast_path,

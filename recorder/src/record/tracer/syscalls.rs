@@ -5,6 +5,7 @@ use super::io_uring::Ring;
 use super::journal::{Entry, FileCall};
 use super::placement;
 use super::session::Session;
+use super::stamps::before;
 use super::stop::CallStage;
 use super::system_files::{self, Foreseen};
 use super::tasks::{Patch, Pending, Process};
@@ -65,7 +66,17 @@ impl Session {
                 thread.pending = attaches.then_some(pending);
             }
             Call::Clone | Call::Wait(_) | Call::Transfer(_) | Call::AnySocket | Call::Close => {}
-            _ => thread.pending = Some(pending),
+            _ => self.await_result(tid, pending)?,
+        }
+        Some(())
+    }
+
+    fn await_result(&mut self, tid: Pid, pending: Pending) -> Option<()> {
+        let thread = self.threads.get_mut(&tid)?;
+        thread.pending = Some(pending);
+        if !self.mounts.may_wait_for_build() {
+            let before = before::of_call(self.looker, tid, pending.call, pending.args);
+            thread.before = before.iter().any(Option::is_some).then(|| Box::new(before));
         }
         Some(())
     }
@@ -87,7 +98,7 @@ impl Session {
             Some(Foreseen::Read(path)) => {
                 self.journal.push(Entry::SystemRead(pending.entered_ns, process.id, path));
             }
-            None => thread.pending = Some(pending),
+            None => self.await_result(tid, pending)?,
         }
         Some(())
     }
@@ -121,6 +132,7 @@ impl Session {
             return set_register(tid, Register::Result, patch.result?).ok();
         }
         let Pending { entered_ns, call, args } = thread.pending.take()?;
+        thread.before.take_if(|_| result < 0);
         let process = self.processes.get_mut(&thread.process)?;
         let (id, failed_with) = (process.id, |error: Errno| result == -(error as i64));
         match call {
@@ -167,9 +179,10 @@ impl Session {
 
     /// Records a file call that succeeded, or why its paths could not be found.
     fn file_call(&mut self, tid: Pid, time_ns: u64, call: nix::Result<FileCall>) -> Option<()> {
-        let process = self.processes.get_mut(&self.threads.get(&tid)?.process)?;
+        let thread = self.threads.get_mut(&tid)?;
+        let (process, before) = (self.processes.get_mut(&thread.process)?, thread.before.take());
         let call = match call {
-            Ok(call) => call,
+            Ok(call) => FileCall { before, ..call },
             Err(error) => {
                 self.journal.notice(process, cause_of_gap(tid, error)?, "");
                 return None;

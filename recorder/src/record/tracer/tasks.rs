@@ -4,6 +4,7 @@ use super::compilers::CompilerTrace;
 use super::io_uring::Ring;
 use super::leak_check::LeakCheck;
 use super::order::Tool;
+use super::stamps::before::Before;
 use super::teardown::Teardowns;
 use super::usage::Meter;
 use crate::record::arch::Call;
@@ -15,12 +16,14 @@ use std::rc::Rc;
 pub struct Thread {
     pub process: Pid,
     pub pending: Option<Pending>,
+    /// The files that the pending call is about to change.
+    pub before: Option<Box<Before>>,
     pub patch: Option<Patch>,
 }
 
 impl Thread {
     pub fn of(process: Pid) -> Self {
-        Self { process, pending: None, patch: None }
+        Self { process, pending: None, before: None, patch: None }
     }
 }
 

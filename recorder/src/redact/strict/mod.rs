@@ -38,6 +38,10 @@ pub fn keep_only_harmless(build: &mut Build, aliases: &mut Aliases) {
         calls,
         connects,
         rulebooks,
+        stamps,
+        watches,
+        environment: _,
+        commits: _,
         notices,
         warnings: _,
     } = build;
@@ -71,6 +75,17 @@ pub fn keep_only_harmless(build: &mut Build, aliases: &mut Aliases) {
     connects.iter_mut().for_each(|connect| filter.edit(&mut connect.address, address));
     for book in rulebooks {
         book.names.iter_mut().for_each(|name| filter.edit(name, Arguments::target));
+    }
+    // A rule or a build script may name anything, and only a file that was there is a recorded path.
+    for stamp in stamps {
+        filter.edit(&mut stamp.declared_as, Arguments::path);
+        if stamp.modified.is_none() {
+            filter.edit(&mut stamp.path, Arguments::path);
+        }
+    }
+    for watch in watches {
+        watch.variables.clear();
+        watch.paths.iter_mut().for_each(|path| filter.edit(path, Arguments::path));
     }
     for notice in notices.iter_mut().filter(|notice| !notice.detail.is_empty()) {
         notice.detail = NOTICE_DETAIL.to_owned();

@@ -1,0 +1,47 @@
+//! A step that runs in every build, and drags others along.
+
+use super::{Context, Draft, Finding};
+use crate::analysis::Change;
+use crate::rebuild::{RootCause, Steps, Why};
+use crate::text::{counted, duration};
+
+const MOST_FINDINGS: usize = 3;
+
+pub(super) fn find(context: &Context) -> Vec<Finding> {
+    let analysis = context.analysis;
+    if !Why::may_be_rebuild(analysis) {
+        return Vec::new();
+    }
+    let why = Why::new(analysis, &Steps::new(analysis), None);
+    let drags_others = |cause: &&RootCause| cause.chain.len() > 1 || cause.job_count > 1;
+    let mut causes = why.causes.iter().filter(|cause| cause.always.is_some()).filter(drags_others);
+    let mut findings =
+        Vec::from_iter(causes.by_ref().take(MOST_FINDINGS).filter_map(|it| of_cause(context, it)));
+    super::mention_rest(&mut findings, causes.count(), "more step");
+    findings
+}
+
+fn of_cause(context: &Context, cause: &RootCause) -> Option<Finding> {
+    let (analysis, fix) = (context.analysis, cause.fix.clone()?);
+    let first = analysis.job_of(cause.chain.first()?.process);
+    // A generator that leaves its output alone still runs.
+    let keeps_running = cause
+        .chain
+        .get(1)
+        .and_then(|it| it.via.as_ref())
+        .is_some_and(|it| cause.unchanged_paths.contains(it));
+    let mut spared = cause.needless.clone();
+    spared.retain(|&job| !(keeps_running && job == first));
+    let work = spared.iter().map(|&job| analysis.job(job).span.duration()).sum();
+    if !context.is_worthwhile(work) {
+        return None;
+    }
+    let count = counted(spared.len(), "job");
+    context.finding(analysis.saving(vec![Change::Skipped(spared)]), || Draft {
+        kind: "always_runs",
+        summary: format!("{}. That alone ran {count}, for {}.", cause.message, duration(work)),
+        evidence: cause.notes.clone(),
+        fix,
+        processes: cause.processes.clone(),
+    })
+}
