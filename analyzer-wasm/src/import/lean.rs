@@ -5,7 +5,7 @@
 
 use super::{ImportError, limits, recording, settle};
 use crate::model::{Build, FileOp, Meta, read_digest};
-use buildprof_proto::{FileEvent, ReadError, Record};
+use buildprof_proto::{FileEvent, Moment, ReadError, Record, Stamp};
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use std::hash::BuildHasher;
@@ -39,7 +39,7 @@ pub fn load_lean(source: &mut (impl Read + Seek)) -> Result<Build, ImportError> 
     Ok(build)
 }
 
-/// Hashes of the paths that the build changed at any time.
+/// Hashes of the paths that the build changed at any time, or that changed since the last one.
 #[derive(Default)]
 struct Changed {
     files: HashSet<u64>,
@@ -51,7 +51,7 @@ struct Changed {
 
 impl Changed {
     fn in_recording(source: &mut dyn Read) -> Result<Self, ImportError> {
-        let mut changed = Self::default();
+        let (mut changed, mut edits) = (Self::default(), Edits::default());
         buildprof_proto::read_with_keys(source, |_, record, _| {
             match record {
                 Record::Exec(exec) => changed.has_binds |= !exec.binds.is_empty(),
@@ -60,10 +60,12 @@ impl Changed {
                     changed.files.insert(path);
                     changed.renamed_to.extend((event.op == FileOp::Rename).then_some(path));
                 }
+                Record::Stamps(stamps) => stamps.iter().for_each(|stamp| edits.add(stamp)),
                 _ => {}
             }
             Ok::<_, ImportError>(())
         })?;
+        changed.files.extend(edits.finish());
         Ok(changed)
     }
 
@@ -76,6 +78,30 @@ impl Changed {
         let mut folders = memchr::memchr_iter(b'/', path).map(|slash| &path[..slash]);
         self.files.contains(&hash(path))
             || !self.renamed_to.is_empty() && folders.any(|it| self.renamed_to.contains(&hash(it)))
+    }
+}
+
+/// The files that are newer than an output which the build replaced, and so may be why it ran.
+#[derive(Default)]
+struct Edits {
+    oldest_output: Option<i64>,
+    /// Each one's time and the hash of its path.
+    files: Vec<(i64, u64)>,
+}
+
+impl Edits {
+    fn add(&mut self, stamp: &Stamp) {
+        let Some(time) = stamp.modified_unix_ns else { return };
+        if stamp.moment() == Moment::BeforeChange {
+            self.oldest_output = Some(self.oldest_output.map_or(time, |oldest| oldest.min(time)));
+        } else {
+            self.files.push((time, hash(&stamp.path)));
+        }
+    }
+
+    fn finish(self) -> impl Iterator<Item = u64> {
+        let is_newer = move |time| self.oldest_output.is_some_and(|oldest| time > oldest);
+        self.files.into_iter().filter(move |&(time, _)| is_newer(time)).map(|(_, path)| path)
     }
 }
 

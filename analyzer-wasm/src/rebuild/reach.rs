@@ -1,6 +1,6 @@
 //! Which steps an edit of a file makes run.
 
-use super::steps::{StepId, Steps};
+use super::steps::{Decider, StepId, Steps};
 use super::triggers::Link;
 use crate::analysis::{Analysis, Groups};
 use crate::model::{Column, Id, StrId};
@@ -19,6 +19,8 @@ pub(super) struct Reach<'a> {
     followers: Groups<StepId, StepId>,
     /// The same for the folders that build scripts watch.
     watchers: HashMap<StrId, Vec<StepId>>,
+    /// For a step of a build within a rule, that rule's step, unless it always runs.
+    gates: Column<StepId, Option<StepId>>,
     /// The number of the last search that came by.
     visited: Column<StepId, u32>,
     searches: u32,
@@ -50,6 +52,7 @@ impl<'a> Reach<'a> {
             triggered,
             followers: Groups::new(count, links.iter().copied()),
             watchers,
+            gates: Column::filled(None, count),
             visited: Column::filled(0, count),
             searches: 0,
             effort_left: FREE_EFFORT + EFFORT_EACH * (count + links.len()),
@@ -77,20 +80,38 @@ impl<'a> Reach<'a> {
         first
     }
 
+    /// From here on, a build within a rule runs only if that rule does.
+    pub fn heed_outer_rules(&mut self) {
+        let (analysis, steps, always) = (self.analysis, self.steps, self.always_run());
+        for step in steps.all.ids() {
+            let outer = analysis.job(steps.all[step].top).parent.and_then(|driver| {
+                let mut above = std::iter::successors(Some(driver), |&it| analysis.job(it).parent);
+                above.find_map(|job| steps.of_job[job]).filter(|&outer| outer < step)
+            });
+            let decides =
+                |outer: StepId| !always[outer] && steps.all[outer].decider != Decider::Other;
+            self.gates[step] = outer
+                .and_then(|outer| if decides(outer) { Some(outer) } else { self.gates[outer] });
+        }
+    }
+
     /// Those and all that follow from them.
     pub fn all_from(&mut self, first: &[StepId]) -> Vec<StepId> {
         self.searches += 1;
-        let mut all = first.to_vec();
-        all.iter().for_each(|&step| self.visited[step] = self.searches);
-        let mut next = 0;
-        while let Some(&step) = all.get(next) {
-            next += 1;
-            for &follower in &self.followers[step] {
-                if std::mem::replace(&mut self.visited[follower], self.searches) != self.searches {
-                    all.push(follower);
+        let (mut all, mut pending) = (Vec::new(), first.to_vec());
+        let mut held_back = HashMap::<StepId, Vec<StepId>>::default();
+        while let Some(step) = pending.pop() {
+            self.effort_left = self.effort_left.saturating_sub(1);
+            if let Some(gate) = self.gates[step].filter(|&gate| !self.has_reached(gate)) {
+                held_back.entry(gate).or_default().push(step);
+            } else if !self.has_reached(step) {
+                self.visited[step] = self.searches;
+                all.push(step);
+                pending.extend(&self.followers[step]);
+                if !held_back.is_empty() {
+                    pending.extend(held_back.remove(&step).unwrap_or_default());
                 }
             }
-            self.effort_left = self.effort_left.saturating_sub(1 + self.followers[step].len());
         }
         all
     }

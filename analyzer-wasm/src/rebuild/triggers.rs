@@ -4,7 +4,8 @@ use super::steps::{Decider, Read, StepId, Steps};
 use crate::analysis::{Analysis, Cause};
 use crate::model::{Column, Id, InputKind, Nanos, Rulebook, StrId, Watch};
 use crate::tools::{
-    is_depfile, is_installed, is_machinery, is_source_text, linked_crates, lists_its_inputs,
+    is_depfile, is_fetched_crate, is_installed, is_machinery, is_source_text, linked_crates,
+    lists_its_inputs,
 };
 use foldhash::HashMap;
 
@@ -96,6 +97,11 @@ impl<'a> Linker<'a> {
             (Decider::Crate, _) => {
                 self.add_crates(step, &mut triggers);
                 self.add_reads(step, Link::Read, &mut triggers);
+                let command = self.analysis.command(self.analysis.job(own.top).process);
+                if command.is_some_and(|command| is_fetched_crate(&command)) {
+                    triggers
+                        .retain(|trigger| trigger.maker.is_some() || trigger.link != Link::Read);
+                }
             }
             _ => self.add_reads(step, Link::Read, &mut triggers),
         }

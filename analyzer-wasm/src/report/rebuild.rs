@@ -255,11 +255,13 @@ impl Audit {
         match self.problems.len() {
             _ if !self.checked => "Nothing could be checked.".to_owned(),
             0 => format!("The rules of {jobs} were checked, and lack nothing that the files show."),
-            all => format!(
-                "The rules of {jobs} lack {} and {}.",
-                counted(races, "order"),
-                counted(all - races, "input")
-            ),
+            all => {
+                let counts = [(races, "missing order"), (all - races, "missing input")].into_iter();
+                let found = Vec::from_iter(
+                    counts.filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)),
+                );
+                format!("The rules of {jobs} have {}.", found.join(" and "))
+            }
         }
     }
 

@@ -31,8 +31,8 @@ pub(crate) use places::{extension, is_depfile, is_in_store, is_machinery, is_of_
 pub use places::{is_compiled, is_installed, is_source_text};
 pub use response_files::response_file_names;
 pub(crate) use rust::{
-    BUILD_SCRIPT, codegen_option, crate_identity, is_cosmetic_flag, is_hash_flag, is_optimised,
-    is_ready_early, linked_crates, package_folders, runs_tests,
+    BUILD_SCRIPT, codegen_option, crate_identity, is_cosmetic_flag, is_fetched_crate, is_hash_flag,
+    is_optimised, is_ready_early, linked_crates, package_folders, runs_tests,
 };
 pub(crate) use scripts::is_incidental_variable;
 pub use slots::{Jobserver, JobserverAddress, SlotHints, slot_hints};

@@ -137,6 +137,11 @@ pub(crate) fn crate_identity<'a>(command: &'a Command) -> Option<&'a str> {
     command.value("--crate-name").filter(|_| kind != "bin")
 }
 
+/// From a registry, git or a vendored folder. Cargo does not look at the times of its sources.
+pub(crate) fn is_fetched_crate(command: &Command) -> bool {
+    command.value("--cap-lints").is_some()
+}
+
 /// The files of the crates that it depends on, whether or not it uses them.
 pub(crate) fn linked_crates<'a>(command: &'a Command) -> impl Iterator<Item = &'a str> {
     let pairs = command.args.windows(2).filter(|pair| pair[0] == "--extern");

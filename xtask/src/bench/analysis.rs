@@ -18,7 +18,14 @@ pub fn run(bench: &Bench, tools: &Tools) -> Result<()> {
     for processes in [10_000, 100_000] {
         let file_events = u64::from(processes * FILE_EVENTS_PER_PROCESS);
         let output = recording.clone();
-        synth::run(&synth::Args { output, processes, file_events, overlap: 64, seed: 1 })?;
+        synth::run(&synth::Args {
+            output,
+            processes,
+            file_events,
+            overlap: 64,
+            seed: 1,
+            rebuild: false,
+        })?;
         let mut rounds = Vec::new();
         for _ in 0..bench.rounds(3) {
             let report =
@@ -49,4 +56,34 @@ fn load_seconds(bench: &Bench, tools: &Tools, recording: &Path) -> Result<f64> {
     let answer = shell::read(node.arg("tests/perfetto/query.mjs").arg(recording))?;
     let answer: serde_json::Value = serde_json::from_str(&answer)?;
     Ok(answer["load_ms"].as_f64().context("Trace Processor gave no load time")? / 1000.0)
+}
+
+/// The same for the commands of the edit loop, on a rebuild in which every source has changed.
+pub fn questions(bench: &Bench) -> Result<()> {
+    const COMMANDS: [&str; 4] = ["report", "why", "impact", "audit"];
+    let columns = ["Processes", "`report`", "`why`", "`impact`", "`audit`"];
+    measure::print_heading("Questions", &columns);
+    let recording = bench.folder.join("synthetic");
+    for processes in [10_000, 100_000] {
+        let (output, file_events) =
+            (recording.clone(), u64::from(processes * FILE_EVENTS_PER_PROCESS));
+        synth::run(&synth::Args {
+            output,
+            processes,
+            file_events,
+            overlap: 64,
+            seed: 1,
+            rebuild: true,
+        })?;
+        let mut row = vec![processes.to_string()];
+        for name in COMMANDS {
+            let time =
+                |_| measure::time(shell::command(&bench.buildprof).arg(name).arg(&recording));
+            let rounds = (0..bench.rounds(5)).map(time).collect::<Result<Vec<_>>>()?;
+            let seconds = Rounds::from_iter(rounds.iter().map(|round| round.seconds));
+            row.push(format!("{:.2} s, {:.0} MB", seconds.median(), rounds[0].peak_megabytes));
+        }
+        measure::print_row(&row);
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod analysis;
 mod capacity;
+mod edits;
 mod effort;
 mod gate;
 mod manifest;
@@ -27,7 +28,7 @@ pub struct Args {
     /// Rounds of each measurement [default: from 1 to 9, by its cost]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: Option<u16>,
-    /// Of `advice`, only the projects whose titles have this text
+    /// Of `advice`, `edits` and `audit`, only the projects whose titles have this text
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
     /// The binary to measure [default: a release build of this checkout]
@@ -64,6 +65,12 @@ enum Name {
     Advice,
     /// How often `diff` is wrong about identical builds, and about a planted regression
     Gate,
+    /// What `why` and `impact` say of edits to real projects, beside what the rebuilds did
+    Edits,
+    /// What `audit` reports of real packages, and how much of that a touch confirms
+    Audit,
+    /// Time and memory of `why`, `impact` and `audit`, beside `report`
+    Questions,
     /// Time and memory of `report`, beside Trace Processor
     Analysis,
     /// Loading and drawing the page, beside Perfetto's
@@ -128,6 +135,9 @@ pub fn run(args: &Args) -> Result<()> {
             Name::Prediction => prediction::run(&bench)?,
             Name::Advice => advice::run(&bench)?,
             Name::Gate => gate::run(&bench)?,
+            Name::Edits => edits::run(&bench)?,
+            Name::Audit => edits::audit::run(&bench)?,
+            Name::Questions => analysis::questions(&bench)?,
             Name::Analysis => analysis::run(&bench, &setup::run()?)?,
             Name::Page => {
                 let tools = setup::run()?;

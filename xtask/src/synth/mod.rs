@@ -2,6 +2,7 @@
 
 mod plan;
 mod processes;
+mod rules;
 
 use anyhow::{Context, Result};
 use std::fs::File;
@@ -24,6 +25,9 @@ pub struct Args {
     pub overlap: u32,
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
+    /// Add Ninja's rules and the times of files, as after an edit of every source
+    #[arg(long)]
+    pub rebuild: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {

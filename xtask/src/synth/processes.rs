@@ -2,6 +2,7 @@
 
 use super::Args;
 use super::plan::{Job, Kind, MILLISECOND};
+use super::rules;
 use buildprof_proto::FileOp::{self, Read, Unlink, Write};
 use buildprof_proto::{
     Exec, Exit, FileEvent, FileFlags, Header, Record, Sample, Start, Usage, Writer,
@@ -9,8 +10,8 @@ use buildprof_proto::{
 use std::io;
 use std::ops::Range;
 
-const PROJECT: &str = "/home/user/project";
-const DRIVER: u32 = 0;
+pub const PROJECT: &str = "/home/user/project";
+pub const DRIVER: u32 = 0;
 const SHARED_HEADERS: u64 = 4000;
 
 /// One process of a job. `parent` is its place among the job's processes.
@@ -39,6 +40,9 @@ pub fn write(
         memory_bytes: Some(u64::from(args.overlap.max(4)) << 31),
         architecture: "x86_64".to_owned(),
         file_events: true,
+        declared_order: args.rebuild,
+        stamps: args.rebuild,
+        unix_time_ns: args.rebuild.then_some(rules::START_UNIX_NS as u64),
         ..Default::default()
     };
     let mut player = Player { writer: Writer::new(out, header)?, processes: 0, file_events: 0 };
@@ -49,26 +53,36 @@ pub fn write(
     let needed: u64 = all_programs.map(|program| 1 + program.files.len() as u64).sum();
     let mut spare = args.file_events.saturating_sub(player.file_events + needed);
     let mut compiles = jobs.iter().filter(|job| job.kind == Kind::Compile).count() as u64;
-    let mut by_start: Vec<_> = jobs.iter().collect();
-    by_start.sort_by_key(|job| job.start_ns);
-    for job in by_start {
+    let mut by_start = Vec::from_iter(0..jobs.len());
+    by_start.sort_by_key(|&index| jobs[index].start_ns);
+    let (mut top_processes, mut header_count) = (vec![0; jobs.len()], 0);
+    for index in by_start {
+        let job = &jobs[index];
+        top_processes[index] = player.processes;
         let mut programs = programs(job, jobs);
         if job.kind == Kind::Compile {
             let count = spare / compiles;
             (spare, compiles) = (spare - count, compiles - 1);
             let first = random.u64(0..SHARED_HEADERS);
-            let headers = (first..first + count)
-                .map(|number| format!("include/part{}/header{number}.h", number / 50));
-            programs[1].files.extend(headers.map(|header| (Read, header)));
+            header_count = header_count.max(first + count);
+            programs[1].files.extend((first..first + count).map(|it| (Read, header_name(it))));
         }
         player.job(job, &programs)?;
     }
 
+    if args.rebuild {
+        player.writer.write(0, rules::of(jobs, &top_processes))?;
+        player.writer.write(0, rules::stamps(jobs, (0..header_count).map(header_name)))?;
+    }
     let end_ns = jobs.iter().map(|job| job.start_ns + job.duration_ns).max().unwrap_or(0);
     player.exit(DRIVER, end_ns + MILLISECOND, end_ns / 100, 80 << 20)?;
     player.writer.write(end_ns + MILLISECOND, Record::End)?;
     player.writer.finish()?.flush()?;
     Ok(player.file_events)
+}
+
+fn header_name(number: u64) -> String {
+    format!("include/part{}/header{number}.h", number / 50)
 }
 
 fn programs(job: &Job, jobs: &[Job]) -> Vec<Program> {

@@ -11,7 +11,7 @@ use crate::analysis::{Analysis, Category, JobId};
 use crate::model::{ProcessId, StrId, Warning};
 use crate::text::counted;
 use crate::tools::fixes::rebuilds::{Lack, declare};
-use crate::tools::{Fix, relative_path};
+use crate::tools::{Fix, join_path, relative_path};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -118,9 +118,12 @@ fn line_to_add(analysis: &Analysis, ruled: JobId, reader: JobId, input: Input) -
         path: &path,
         source: analysis.source(named_for),
         links: analysis.category(named_for) == Category::Link,
-        place: rule
-            .written_in
-            .map(|file| format!("{}:{}", strings.text(book.name(file)), rule.line)),
+        place: match rule.written_in.map(|file| strings.text(book.name(file))) {
+            Some(file) => {
+                format!("at `{}:{}`", analysis.relative(&join_path(&folder, &file)), rule.line)
+            }
+            None => format!("in the rules of `{}`", analysis.relative(&folder)),
+        },
     };
     declare(&lack, input.is_generated)
 }

@@ -75,7 +75,8 @@ struct Costing<'a> {
 impl Impact {
     pub fn new(analysis: &Analysis, steps: &Steps, question: &Question) -> Self {
         let machine = Scenario { jobs: question.jobs, cores: question.cores, changes: Vec::new() };
-        let reach = Reach::new(analysis, steps);
+        let mut reach = Reach::new(analysis, steps);
+        reach.heed_outer_rules();
         let mut costing = Costing {
             analysis,
             steps,
@@ -200,7 +201,9 @@ impl Costing<'_> {
             (1.., _) => return cost,
             (0, true) => format!("No job or rule of this build uses `{name}`."),
             (0, false) if is_read_by_job => {
-                format!("Jobs read `{name}`, but no rule depends on it. See `buildprof audit`.")
+                format!(
+                    "Jobs read `{name}`, but their build system would not notice an edit of it."
+                )
             }
             (0, false) => format!(
                 "Only the build system reads `{name}`, so what an edit runs depends on the edit."

@@ -2,6 +2,7 @@
 
 use super::{Fix, System, cmake_word, on_one_line, target_of};
 use crate::text::shell_line;
+use crate::tools::file_name;
 
 pub(crate) fn write_only_if_changed(system: System) -> Fix {
     const TEXT: &str = "Write to a temporary file, and replace the output only if that differs.";
@@ -73,12 +74,12 @@ pub(crate) struct Lack<'a> {
     pub source: Option<&'a str>,
     pub links: bool,
     /// Where the rule was written.
-    pub place: Option<String>,
+    pub place: String,
 }
 
 pub(crate) fn declare(lack: &Lack, is_generated: bool) -> Fix {
     let &Lack { system, target, input, source, links, .. } = lack;
-    let place = lack.place.as_ref().map_or(String::new(), |place| format!(", at `{place}`"));
+    let place = &lack.place;
     let path = cmake_word(&on_one_line(lack.path));
     match (system, source) {
         (System::CMakeForMake | System::CMakeForNinja, Some(source)) => {
@@ -120,7 +121,7 @@ pub(crate) fn declare(lack: &Lack, is_generated: bool) -> Fix {
                 .with(format!("{keyword}: [{value}],"))
         }
         (System::Ninja, _) => Fix::new(format!(
-            "Add it to the implicit inputs in the `build` line of `{target}`{place}."
+            "Add it to the implicit inputs in the `build` line of `{target}`, {place}."
         ))
         .with(format!(
             "| {}",
@@ -130,11 +131,14 @@ pub(crate) fn declare(lack: &Lack, is_generated: bool) -> Fix {
             Fix::new("Have it made before any compile, in `Makefile.am`.")
                 .with(format!("BUILT_SOURCES += {}", make_word(input)))
         }
-        _ => Fix::new(format!("Add it to the prerequisites of `{target}`{place}.")).with(format!(
-            "{}: {}",
-            make_word(target),
-            make_word(input)
-        )),
+        (System::Automake, None) if links => {
+            let name =
+                file_name(target).replace(|it: char| !it.is_ascii_alphanumeric() && it != '@', "_");
+            Fix::new(format!("Add it to the dependencies of `{target}`, in its `Makefile.am`."))
+                .with(format!("EXTRA_{name}_DEPENDENCIES = {}", make_word(input)))
+        }
+        _ => Fix::new(format!("Add it to the prerequisites of `{target}`, {place}."))
+            .with(format!("{}: {}", make_word(target), make_word(input))),
     }
 }
 

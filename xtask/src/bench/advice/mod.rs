@@ -6,11 +6,12 @@ use super::Bench;
 use super::measure::{self, Rounds};
 use crate::{setup, shell};
 use anyhow::{Context, Result, ensure};
+pub(super) use projects::NEEDS;
 use projects::{PROJECTS, Project};
 use std::path::{Path, PathBuf};
 
 pub fn run(bench: &Bench) -> Result<()> {
-    setup::install_packages(projects::NEEDS)?;
+    setup::install_packages(NEEDS)?;
     let columns =
         ["Project", "Top finding", "Before", "Promised", "Gained", "Promised over gained"];
     measure::print_heading("Advice", &columns);
