@@ -39,6 +39,7 @@ fn rules(input: &mut Unstructured<'_>, process: u32, started: u32) -> Result<Rul
                 input.int_in_range(0..=8 * COUNT - 1)?,
                 input.int_in_range(0..=8 * COUNT - 1)?,
             ],
+            is_phony: input.arbitrary()?,
             pool_depth: input.int_in_range(0..=2)?,
             ..Rule::default()
         });
@@ -54,7 +55,7 @@ fn rules(input: &mut Unstructured<'_>, process: u32, started: u32) -> Result<Rul
 
 fn record(input: &mut Unstructured<'_>, started: &mut u32) -> Result<Record<'static>> {
     let process = input.int_in_range(0..=*started - 1)?;
-    Ok(match input.int_in_range(0..=9)? {
+    Ok(match input.int_in_range(0..=11)? {
         0 | 1 => {
             *started += 1;
             let parent = input.ratio(15, 16)?.then_some(process);
@@ -79,6 +80,22 @@ fn record(input: &mut Unstructured<'_>, started: &mut u32) -> Result<Record<'sta
             binds: vec![Bind { seen: word(input)?.into(), real: word(input)?.into() }],
         }),
         7 => Record::Rules(rules(input, process, *started)?),
+        10 => Record::Stamps(vec![Stamp {
+            path: word(input)?.into(),
+            moment: input.int_in_range(0..=2)?,
+            modified_unix_ns: input.arbitrary()?,
+            is_new: input.arbitrary()?,
+            digest: input.arbitrary::<Option<bool>>()?.map(u64::from),
+            declared_as: word(input)?.into(),
+            ..Stamp::default()
+        }]),
+        11 => Record::Watch(Watch {
+            process,
+            log: word(input)?.into(),
+            paths: words(input)?,
+            variables: words(input)?,
+            newest: words(input)?,
+        }),
         3 => {
             let (user_ns, max_rss_bytes) = (Some(amount(input)?), Some(amount(input)?));
             let usage = Usage { user_ns, system_ns: Some(0), max_rss_bytes, ..Usage::default() };
@@ -112,7 +129,14 @@ fn record(input: &mut Unstructured<'_>, started: &mut u32) -> Result<Record<'sta
 
 fn recording(mut input: Unstructured<'_>) -> Result<Vec<u8>> {
     let cores = input.arbitrary::<Option<u8>>()?.map(u32::from);
-    let header = Header { cwd: b"/b".into(), cores, file_events: true, ..Header::default() };
+    let header = Header {
+        cwd: b"/b".into(),
+        cores,
+        file_events: true,
+        stamps: true,
+        unix_time_ns: input.arbitrary()?,
+        ..Header::default()
+    };
     let mut writer = Writer::new(Vec::new(), header).unwrap();
     writer.write(0, Record::Start(Start::default())).unwrap();
     let mut started = 1;

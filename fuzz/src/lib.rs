@@ -2,8 +2,9 @@
 
 use buildprof_analyzer::analysis::{Analysis, Scenario};
 use buildprof_analyzer::export::{self, Format};
-use buildprof_analyzer::import;
+use buildprof_analyzer::rebuild::{Audit, Impact, ImpactQuestion, Steps, Why};
 use buildprof_analyzer::report::{Layout, Report, Style};
+use buildprof_analyzer::{diff, import};
 use std::io;
 
 /// Takes a file through all that the commands do with it.
@@ -13,7 +14,13 @@ pub fn exercise(file: &[u8]) {
     let scenario = Scenario { jobs: Some(3), cores: Some(2), ..Scenario::default() };
     let report = Report::new(&analysis, Some(&scenario)).with_jobs(&analysis);
     serde_json::to_writer(io::sink(), &report).unwrap();
-    let text = report.text(Layout::Terminal(Style { width: 80, colour: false }));
+    let (layout, steps) =
+        (Layout::Terminal(Style { width: 80, colour: false }), Steps::new(&analysis));
+    let earlier = diff::since(&analysis, &analysis).ok();
+    let text = report.text(layout)
+        + &Why::new(&analysis, &steps, earlier.as_ref()).text(layout)
+        + &Impact::new(&analysis, &steps, &ImpactQuestion::default()).text(layout)
+        + &Audit::new(&analysis, &steps).text(layout);
     assert!(!text.contains(|it: char| it.is_control() && it != '\n'), "{text:?}");
 
     for &(_, format) in Format::NAMED {

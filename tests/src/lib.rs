@@ -75,6 +75,7 @@ impl Scratch {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).stdin(Stdio::null());
+        command.env("XDG_STATE_HOME", self.folder.with_file_name("state"));
         for name in
             ["MAKEFLAGS", "MFLAGS", "CARGO_MAKEFLAGS", "CARGO_TARGET_DIR", "LD_LIBRARY_PATH"]
         {

@@ -19,6 +19,7 @@ const PACKAGES: &[Need] = &[
     ("faketime", Some("faketime")),
     ("g++", Some("g++")),
     ("gdb", Some("gdb")),
+    ("git", Some("git")),
     ("golang-go", Some("go")),
     ("default-jdk-headless", Some("javac")),
     ("libcap2-bin", None),

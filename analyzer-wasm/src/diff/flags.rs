@@ -23,6 +23,10 @@ pub(super) fn words(analysis: &Analysis, job: JobId) -> Vec<String> {
     let words = analysis.expanded_argv(process).into_iter().filter(|word| !is_hash_flag(word));
     let mut joined = Vec::<String>::new();
     for word in words.map(|word| steady(analysis, &word)) {
+        // Go's is a hash of all the job's inputs.
+        if word.starts_with("-buildid=") || joined.pop_if(|last| last == "-buildid").is_some() {
+            continue;
+        }
         // These say nothing without their value.
         match joined
             .last_mut()

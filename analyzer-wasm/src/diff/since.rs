@@ -17,7 +17,7 @@ pub enum Mismatch {
     OtherFolder { then: String, now: String },
     #[error("it is a build of another project: the two share no file")]
     OtherFiles,
-    #[error("it is the later of the two; give the earlier recording to --since")]
+    #[error("it is the later of the two")]
     Later,
 }
 

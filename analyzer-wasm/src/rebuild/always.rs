@@ -5,7 +5,7 @@ use super::steps::{Decider, StepId, Steps};
 use super::triggers::{Link, Trigger};
 use crate::analysis::Analysis;
 use crate::model::{FileTime, Moment, Nanos, StrId};
-use crate::tools::extension;
+use crate::tools::is_source_text;
 
 /// Clocks of two machines differ by less.
 const CLOCK_SKEW: Nanos = 2_000_000_000;
@@ -93,7 +93,7 @@ impl Steps {
             None if link == Link::Watched => Some(Always::WatchesMissing(path)),
             // A missing header is a stale line of a depfile, which goes with the next compile.
             None => {
-                extension(&self.files.text(build, path)).is_empty().then_some(Always::Forced(path))
+                (!is_source_text(&self.files.text(build, path))).then_some(Always::Forced(path))
             }
             Some(time) => {
                 let is_ahead = time > calendar_time(build, analysis.wall() + CLOCK_SKEW)?;

@@ -2,45 +2,46 @@
 
 use super::steps::Steps;
 use crate::analysis::{Analysis, Category};
-use crate::model::StrId;
-use crate::tools::{folder_of, is_compiled, is_in_store, is_machinery, is_of_system};
+use crate::model::{NoticeKind, StrId};
+use crate::tools::{
+    extension, folder_of, is_compiled, is_fetched_crate, is_in_store, is_machinery, is_of_system,
+};
+use foldhash::HashSet;
 use std::borrow::Cow;
 
 pub(crate) struct Project<'a> {
     analysis: &'a Analysis,
     folder: Cow<'a, str>,
-    /// Where compilers and interpreters are installed, each with a slash at its end.
-    toolchains: Vec<String>,
+    /// Where compilers and interpreters are installed, and the packages that Cargo fetched.
+    foreign_folders: HashSet<String>,
+    lacks_stamps: bool,
 }
 
 impl<'a> Project<'a> {
     pub fn new(analysis: &'a Analysis) -> Self {
         let build = analysis.build();
         let folder = build.strings.text(build.meta.cwd);
-        let mut programs = foldhash::HashSet::default();
+        let (mut programs, mut foreign_folders) = (HashSet::default(), HashSet::default());
         for process in build.processes.ids() {
             let tool = analysis.identity(process).tool;
-            if tool.is_interpreter
-                || matches!(
-                    tool.category,
-                    Category::Compile | Category::Link | Category::BuildSystem
-                )
-            {
+            let builds =
+                matches!(tool.category, Category::Compile | Category::Link | Category::BuildSystem);
+            if builds || tool.is_interpreter {
                 programs.extend(build.processes.execs[process].last().map(|exec| exec.exe));
             }
-        }
-        let mut toolchains = Vec::new();
-        for program in programs.into_iter().map(|program| build.strings.text(program)) {
-            let Some(root) = folder_of(&program).strip_suffix("bin").filter(|it| it.ends_with('/'))
-            else {
-                continue;
-            };
-            let is_home = root == "/root/" || folder_of(root.trim_end_matches('/')) == "/home";
-            if !is_home && !format!("{folder}/").starts_with(root) {
-                toolchains.push(root.to_owned());
+            if analysis.crate_command(process).is_some_and(|command| is_fetched_crate(&command)) {
+                foreign_folders
+                    .insert(build.strings.text(build.processes.cwd[process]).into_owned());
             }
         }
-        Self { analysis, folder, toolchains }
+        for program in programs.into_iter().map(|program| build.strings.text(program)) {
+            let root = folder_of(&program).strip_suffix("/bin");
+            let is_home = |root: &&str| *root == "/root" || folder_of(root) == "/home";
+            foreign_folders.extend(root.filter(|root| !is_home(root)).map(str::to_owned));
+        }
+        foreign_folders.retain(|it| !format!("{folder}/").starts_with(&format!("{it}/")));
+        let has_stopped = build.notices.iter().any(|it| it.kind == NoticeKind::StampsStopped);
+        Self { analysis, folder, foreign_folders, lacks_stamps: !build.meta.stamps || has_stopped }
     }
 
     /// By its path alone. A build in a folder of its own has its sources anywhere else.
@@ -54,18 +55,28 @@ impl<'a> Project<'a> {
         path.starts_with('/')
             && !is_elsewhere
             && !is_in_store(rest)
-            && !self.toolchains.iter().any(|root| path.starts_with(root))
+            && !path.match_indices('/').any(|(end, _)| self.foreign_folders.contains(&path[..end]))
     }
 
     /// Something that a person edits, and the build leaves alone.
     pub(super) fn has_source(&self, steps: &Steps, path: StrId) -> bool {
         let build = self.analysis.build();
         let text = steps.files.text(build, path);
-        let stamp = steps.files.first_stamp(build, path);
+        let is_lasting_file = match steps.files.first_stamp(build, path) {
+            Some(stamp) => stamp.modified.is_some() && !stamp.is_folder && !stamp.is_new,
+            // Only its extension then tells a file from a folder.
+            None => self.lacks_stamps && !extension(&text).is_empty(),
+        };
         steps.files.edits(path).is_empty()
-            && stamp.is_none_or(|it| it.modified.is_some() && !it.is_folder && !it.is_new)
+            && is_lasting_file
             && !is_compiled(&text)
             && !is_machinery(&text)
             && self.holds(&text)
+    }
+}
+
+impl Steps {
+    pub fn is_source(&self, analysis: &Analysis, path: StrId) -> bool {
+        Project::new(analysis).has_source(self, path)
     }
 }

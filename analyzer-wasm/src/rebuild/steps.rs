@@ -70,7 +70,7 @@ pub struct Steps {
     pub(super) triggers: Column<StepId, Box<[Trigger]>>,
     /// Each comes after those that trigger it.
     pub(super) order: Vec<StepId>,
-    /// Those of its rule, as they are spelled.
+    /// Those of its rule.
     pub(super) targets: Groups<StepId, StrId>,
     pub(crate) files: Files,
 }
@@ -276,10 +276,9 @@ fn targets(
         let Some((book, rule)) = all[step].rule else { continue };
         let book = &build.rulebooks[book];
         for &name in &book.rule(rule).targets {
-            targets.push((
-                step,
-                files.spelled(build, book.folder, &build.strings.text(book.name(name))),
-            ));
+            let spelled = files.spelled(build, book.folder, &build.strings.text(book.name(name)));
+            let is_itself_a_link = !files.edits(spelled).is_empty();
+            targets.push((step, if is_itself_a_link { spelled } else { files.real(spelled) }));
         }
     }
     Groups::new(all.len(), targets.iter().copied())

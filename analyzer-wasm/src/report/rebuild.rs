@@ -8,7 +8,7 @@ use crate::rebuild::{
     Audit, CauseKind, ChainLink, FileCost, Impact, Problem, ProblemKind, RootCause, Steps, Why,
 };
 use crate::text::{counted, duration_s, listed};
-use crate::tools::{Fix, file_name};
+use crate::tools::{Fix, file_name, relative_path};
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -64,16 +64,18 @@ fn write_cause(page: &mut dyn Page, cause: &RootCause, chain: &[ChainLink], most
 }
 
 impl Why {
+    pub fn summary(&self) -> String {
+        let (jobs, work) = (counted(self.job_count, "job"), duration_s(self.work_s));
+        match &self.causes[..] {
+            [] => "No job ran: the build had nothing to do.".to_owned(),
+            [only] if only.kind == CauseKind::Unknown => format!("{jobs} ran, for {work} in all."),
+            all => format!("{jobs} ran, for {work} in all, from {}.", counted(all.len(), "cause")),
+        }
+    }
+
     pub fn text(&self, layout: Layout) -> String {
         layout.write(|page| {
-            let (jobs, work) = (counted(self.job_count, "job"), duration_s(self.work_s));
-            match self.causes.len() {
-                0 => page.lead("No job ran: the build had nothing to do.", false),
-                count => page.lead(
-                    &format!("{jobs} ran, for {work} in all, from {}.", counted(count, "cause")),
-                    false,
-                ),
-            }
+            page.lead(&self.summary(), false);
             write_warnings(page, &self.warnings);
             for cause in self.causes.iter().take(MOST_CAUSES) {
                 write_cause(page, cause, &cause.chain, MOST_LINKS);
@@ -146,8 +148,8 @@ impl Impact {
         })
     }
 
-    fn short_path<'a>(&self, path: &'a str) -> &'a str {
-        self.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix('/')).unwrap_or(path)
+    fn short_path(&self, path: &str) -> String {
+        relative_path(self.cwd.as_deref().unwrap_or_default(), path)
     }
 
     fn write_ranking(&self, page: &mut dyn Page) {
@@ -170,7 +172,7 @@ impl Impact {
                 format!("{sign}{}", duration_s(file.wall_s)),
                 duration_s(file.work_s),
                 file.job_count.to_string(),
-                self.short_path(&file.path).to_owned(),
+                self.short_path(&file.path),
             ]
         };
         let columns = [

@@ -11,5 +11,6 @@ mod notation;
 mod numbers;
 mod one_file;
 mod properties;
+mod rebuilds;
 mod verdict;
 mod warnings;

@@ -6,6 +6,7 @@ use crate::diff::Diff;
 use crate::export::{self, Format};
 use crate::import;
 use crate::model::{Build, seconds};
+use crate::rebuild::{Audit, Impact, Steps, Why};
 use crate::report::{JobSearch, Layout, Report, Style};
 use fastrand::Rng;
 
@@ -167,6 +168,11 @@ fn ask_everything(analysis: &Analysis) -> Report {
             !report.text(layout).is_empty()
                 && !Diff::new(analysis, analysis).text(layout).is_empty()
         );
+        let steps = Steps::new(analysis);
+        let earlier = crate::diff::since(analysis, analysis).ok();
+        assert!(!Why::new(analysis, &steps, earlier.as_ref()).text(layout).is_empty());
+        assert!(!Impact::new(analysis, &steps, &Default::default()).text(layout).is_empty());
+        assert!(!Audit::new(analysis, &steps).text(layout).is_empty());
         assert!(JobSearch::new(analysis, "").is_none_or(|found| !found.text(layout).is_empty()));
     }
     assert!(!Report::summary(analysis, style).is_empty());

@@ -122,7 +122,7 @@ pub fn join_path(folder: &str, path: &str) -> String {
     }
 }
 
-/// The way from `folder` to `path`, unless they share nothing but the root.
+/// The way from `folder` to `path`, unless the absolute path is as short.
 pub(crate) fn relative_path(folder: &str, path: &str) -> String {
     let shared =
         folder.split('/').zip(path.split('/')).take_while(|(one, other)| one == other).count();
@@ -130,7 +130,8 @@ pub(crate) fn relative_path(folder: &str, path: &str) -> String {
         return path.to_owned();
     }
     let upward = folder.split('/').skip(shared).map(|_| "..");
-    Vec::from_iter(upward.chain(path.split('/').skip(shared))).join("/")
+    let relative = Vec::from_iter(upward.chain(path.split('/').skip(shared))).join("/");
+    if (1..path.len()).contains(&relative.len()) { relative } else { path.to_owned() }
 }
 
 #[cfg(test)]

@@ -39,8 +39,10 @@ const STORES: &[&str] = &[
 ];
 const COMPILED: &[&str] =
     &["o", "obj", "lo", "a", "la", "so", "rlib", "rmeta", "gch", "pch", "pcm", "pyc"];
-const SOURCE_TEXTS: &[&str] =
-    &["h", "hh", "hpp", "hxx", "inc", "def", "in", "txt", "json", "py", "js", "ts", "java", "S"];
+const SOURCE_TEXTS: &[&str] = &[
+    "h", "hh", "hpp", "hxx", "inc", "def", "in", "txt", "json", "py", "js", "ts", "java", "S",
+    "cmake", "tcc", "inl", "ipp",
+];
 /// What configuring leaves in a build's folder.
 const CONFIGURED_FOLDERS: &[&str] = &[
     "/CMakeFiles/",

@@ -106,6 +106,10 @@ impl View {
         FileRef { id, path: self.text(id), short: self.analysis.short_path(id).into() }
     }
 
+    pub(super) fn file_at(&self, path: &str) -> Option<FileRef> {
+        Some(self.file_ref(self.analysis.build().strings.find(path.as_bytes())?))
+    }
+
     pub(super) fn text(&self, id: StrId) -> String {
         self.analysis.build().strings.text(id).into()
     }

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use std::cmp::Reverse;
 
 const MAX_ROWS: usize = 5000;
-const MAX_ARROWS: usize = 300;
+pub(super) const MAX_ARROWS: usize = 300;
 const MAX_UNBLOCKED: usize = 3;
 
 answer! {
@@ -95,7 +95,31 @@ impl View {
 
     pub(super) fn arrows(&self, process: ProcessId) -> Arrows {
         let job = self.analysis.job_of(process);
-        let top = |job| self.analysis.job(job).process;
+
+        let arrows = |edges: Vec<(JobId, &Dependency)>| {
+            let mut seen = HashSet::default();
+            let firsts =
+                edges.into_iter().filter(|&(other, _)| seen.insert(other)).take(MAX_ARROWS);
+            let arrows = firsts.filter_map(|(other, edge)| {
+                self.arrow(edge.from, edge.to, other, edge.is_inferred())
+            });
+            arrows.collect()
+        };
+        Arrows {
+            process,
+            job: self.analysis.job(job).process,
+            inputs: arrows(self.inputs(job)),
+            outputs: arrows(self.outputs(job)),
+        }
+    }
+
+    pub(super) fn arrow(
+        &self,
+        from: JobId,
+        to: JobId,
+        other: JobId,
+        inferred: bool,
+    ) -> Option<Arrow> {
         let place = |job| {
             let ProcessRef { id, start_s, duration_s, .. } = self.job_ref(job);
             Some(Place {
@@ -104,22 +128,12 @@ impl View {
                 ..self.place_of(Item::Process { id })?
             })
         };
-        let arrows = |edges: Vec<(JobId, &Dependency)>| {
-            let mut seen = HashSet::default();
-            let firsts =
-                edges.into_iter().filter(|&(other, _)| seen.insert(other)).take(MAX_ARROWS);
-            let arrows = firsts.filter_map(|(other, edge)| {
-                let (from, to) = (place(edge.from)?, place(edge.to)?);
-                Some(Arrow { process: top(other), from, to, inferred: edge.is_inferred() })
-            });
-            arrows.collect()
-        };
-        Arrows {
-            process,
-            job: top(job),
-            inputs: arrows(self.inputs(job)),
-            outputs: arrows(self.outputs(job)),
-        }
+        Some(Arrow {
+            process: self.analysis.job(other).process,
+            from: place(from)?,
+            to: place(to)?,
+            inferred,
+        })
     }
 
     /// The step before it on the critical path comes first, and then the last to be ready.

@@ -21,11 +21,13 @@ macro_rules! answer {
 }
 
 mod area;
+mod causes;
 mod colours;
 mod common;
 mod comparison;
 mod counters;
 mod dependencies;
+mod edits;
 mod files;
 mod layout;
 mod overview;
@@ -53,6 +55,7 @@ use crate::diff::Diff;
 use crate::findings::{self, Finding};
 use crate::model::{PhaseId, ProcessId, StrId};
 use crate::phases::PhaseSummary;
+use crate::rebuild::{FileCost, Steps, Why};
 use crate::verdict::Judgement;
 use common::{Item, Lane, Listed, ProcessRef, TimeWindow};
 use layout::Folding;
@@ -60,6 +63,7 @@ use phase_rows::PhaseRows;
 use process_set::ProcessSet;
 use rows::Rows;
 use serde::de::Error as _;
+use std::cell::OnceCell;
 
 /// A build, and the state of the page that looks at it.
 pub struct View {
@@ -70,6 +74,8 @@ pub struct View {
     /// The steps that failed the build, in order of their ids.
     failed: Vec<ProcessId>,
     findings: Vec<Finding>,
+    steps: OnceCell<Steps>,
+    why: OnceCell<Why>,
     phase_rows: PhaseRows,
     folding: Folding,
     process_rows: Rows,
@@ -88,6 +94,8 @@ impl View {
         failed.sort_unstable();
         Self {
             baseline: None,
+            steps: OnceCell::new(),
+            why: OnceCell::new(),
             judgement,
             failed,
             findings: findings::find(&analysis),
@@ -109,6 +117,7 @@ impl View {
 
     pub fn set_baseline(&mut self, baseline: Analysis) {
         self.baseline = Some(baseline);
+        self.why.take();
     }
 
     fn rows(&self, lane: Lane) -> &Rows {
@@ -174,5 +183,12 @@ protocol! {
     build_phases(()) -> Option<PhaseSummary>;
     what_if(what_if::WhatIf) -> what_if::Forecast;
     scaling(Option<what_if::FasterJob>) -> Vec<(u32, f64)>;
+    causes(()) -> causes::Causes;
+    cause(usize) -> Option<causes::CauseDetails>;
+    cause_arrows(usize) -> Vec<dependencies::Arrow>;
+    job_reason(ProcessId) -> Option<causes::JobReason>;
+    edit_costs(()) -> edits::EditCosts;
+    edit_cost(StrId) -> Option<FileCost>;
+    audit(()) -> edits::AuditList;
     comparison(bool) -> Option<Diff>;
 }

@@ -17,6 +17,7 @@ question! {
         Search,
         Finding { index: usize },
         Ledger { index: usize },
+        Cause { index: usize },
     }
 }
 
@@ -129,6 +130,7 @@ impl View {
             Mark::Nothing => Vec::new(),
             Mark::Search => self.matches.processes.clone(),
             Mark::Finding { index } => self.finding_marks(index),
+            Mark::Cause { index } => self.cause_marks(index),
             Mark::Ledger { index } => self.ledger_marks(index),
         };
         self.marked = ProcessSet::new(&self.analysis.build().processes, members);

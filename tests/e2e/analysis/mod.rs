@@ -8,6 +8,7 @@ mod drivers;
 mod findings;
 mod one_file;
 mod order;
+mod rebuilds;
 mod report;
 mod snapshots;
 mod tools;

@@ -11,6 +11,8 @@ export class Comparison {
   /** Whether the open recording counts as the earlier of the two. */
   isSwapped = false;
   isLoading = false;
+  /** Goes up with each other recording. */
+  version = 0;
   result?: Answer<'comparison'>;
 
   constructor(private readonly engine: Engine) {}
@@ -21,6 +23,7 @@ export class Comparison {
     try {
       await this.engine.call('loadBaseline', other.content);
       this.other = other;
+      this.version++;
       await this.setSwapped(false);
     } catch (error) {
       throw new Error(`Cannot compare with ${other.name}: ${describeError(error)}.`, {

@@ -18,6 +18,10 @@ export class Flows {
 
   get drawn(): {arrow: Arrow; isFocused: boolean}[] {
     const {selection, layoutVersion} = this.trace;
+    if (selection.kind === 'cause') {
+      const chain = this.trace.latest('cause_arrows', selection.index, layoutVersion) ?? [];
+      return chain.map((arrow) => ({arrow, isFocused: true}));
+    }
     if (selection.kind !== 'process') return [];
     const arrows = this.latest.get(selection.id, layoutVersion);
     if (arrows?.process !== selection.id) return [];

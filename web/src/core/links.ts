@@ -27,6 +27,8 @@ function selectionRoute({selection}: Trace): Route {
       return {finding: String(selection.index)};
     case 'ledger':
       return {ledger: String(selection.index)};
+    case 'cause':
+      return {cause: String(selection.index)};
     case 'instant':
       return {at: toNanos(selection.time)};
     case 'area':
@@ -54,12 +56,14 @@ export async function applyRoute(trace: Trace, route: Route): Promise<void> {
   const file = below(route.file, counts.strings);
   const finding = below(route.finding, findings.length);
   const ledger = below(route.ledger, judgement.ledger.length);
+  const cause = below(route.cause, counts.jobs);
   const area = span(...(route.area?.split(',') ?? []));
   const at = whole(route.at);
   if (process !== undefined) await trace.goTo({kind: 'process', id: process});
   else if (phase !== undefined) await trace.goTo({kind: 'phase', id: phase});
   else if (finding !== undefined) await trace.showFinding(finding);
   else if (ledger !== undefined) await trace.showLedgerPart(ledger);
+  else if (cause !== undefined) await trace.showCause(cause);
   else if (file !== undefined) trace.select({kind: 'file', id: file});
   else if (area) trace.select({kind: 'area', span: area});
   else if (at !== undefined) trace.select({kind: 'instant', time: at / 1e9});

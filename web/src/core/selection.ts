@@ -17,6 +17,7 @@ export type Selection =
   | {kind: 'file'; id: number}
   | {kind: 'finding'; index: number}
   | {kind: 'ledger'; index: number}
+  | {kind: 'cause'; index: number}
   | {kind: 'instant'; time: number}
   | {kind: 'area'; span: Span}
   | {kind: 'note'; note: Note};

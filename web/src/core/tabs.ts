@@ -10,6 +10,7 @@ export interface Tab {
 }
 
 export const SUMMARY_TAB = 'summary';
+export const REBUILD_TAB = 'rebuild';
 export const SELECTION_TAB = 'selection';
 
 /** The tabbed panel below the timeline. */

@@ -76,7 +76,7 @@ export class Trace {
   }
 
   select(selection: Selection, lane: Lane = 'processes'): void {
-    const marks = ({kind}: Selection) => kind === 'finding' || kind === 'ledger';
+    const marks = ({kind}: Selection) => ['finding', 'ledger', 'cause'].includes(kind);
     if (marks(this.selection) && !marks(selection)) {
       void this.mark(this.search.results ? {by: 'search'} : {by: 'nothing'});
     }
@@ -127,6 +127,15 @@ export class Trace {
   async showLedgerPart(index: number): Promise<void> {
     this.select({kind: 'ledger', index});
     await this.mark({by: 'ledger', index});
+  }
+
+  /** Selects a cause of the build, and leaves only the jobs that it made run in full colour. */
+  async showCause(index: number): Promise<void> {
+    const id = (await this.engine.ask('cause', index))?.chain[0]?.process.id;
+    if (id === undefined) return;
+    this.select({kind: 'cause', index});
+    await this.mark({by: 'cause', index});
+    await this.scrollTo({kind: 'process', id});
   }
 
   async fold(fold: Fold): Promise<void> {

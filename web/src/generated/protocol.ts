@@ -28,6 +28,8 @@ process: ProcessId, from: Place, to: Place, inferred: boolean, };
 
 export type Arrows = { process: ProcessId, job: ProcessId, inputs: Array<Arrow>, outputs: Array<Arrow>, };
 
+export type AuditList = { summary: string, problems: Listed<ProblemRow>, warnings: Array<Warning>, };
+
 export type Bucket = { from_s: number, to_s: number, count: number, };
 
 export type By = "wall" | "cpu";
@@ -47,6 +49,20 @@ misses_cpu_s: number | null, uncacheable_cpu_s: number | null,
 message: string, };
 
 export type Category = "build_system" | "compile" | "link" | "archive" | "generate" | "script" | "files" | "download" | "wait" | "other";
+
+export type CauseDetails = { cause: CauseRow, file: FileRef | null, notes: Array<string>, fix: Fix | null, chain: Array<ChainStep>, jobs: Listed<ProcessRef>, };
+
+export type CauseKind = "always_runs" | "command_changed" | "environment_changed" | "output_missing" | "input_changed" | "unknown";
+
+export type CauseRow = { index: number, kind: CauseKind, message: string, job_count: number, work_s: number, };
+
+export type Causes = { summary: string, causes: Listed<CauseRow>, warnings: Array<Warning>, };
+
+export type ChainStep = { process: ProcessRef,
+/**
+ * The file by which the job before it made it run.
+ */
+via: FileRef | null, };
 
 export type ChangeCause = {
 /**
@@ -134,6 +150,18 @@ slots: number | null, peak_memory_bytes: number | null, critical_path_s: number,
 
 export type Direction = "previous" | "next" | "above" | "below" | "parent";
 
+export type EditCost = {
+/**
+ * There is none for a file that only a rule names.
+ */
+file: FileRef | null, cost: FileCost, };
+
+export type EditCosts = {
+/**
+ * How far back commits were counted, if the recording has them.
+ */
+days: number | null, files: Listed<EditCost>, warnings: Array<Warning>, };
+
 export type ExecDetails = { command: string, exe: string | null, start_s: number, };
 
 export type Failure = { process: ProcessId, label: string, exit_code: number | null,
@@ -155,6 +183,24 @@ export type FasterJob = {
  * Any process of the job.
  */
 process: ProcessId, factor: number, };
+
+export type FileCost = { path: string, job_count: number, work_s: number, wall_s: number,
+/**
+ * The time is from the longest chain and the sum of the work, and not from a replay.
+ */
+is_estimate: boolean,
+/**
+ * Why fewer of the jobs may run, or take less.
+ */
+upper_bound: string | null, commits: number | null,
+/**
+ * The wall time times the commits.
+ */
+weighted_s: number | null,
+/**
+ * Given only for a file that was asked about.
+ */
+jobs: Array<StaleJob> | null, };
 
 export type FileDetails = { file: FileRef,
 /**
@@ -277,6 +323,12 @@ work_change_s: number, has_other_flags: boolean,
  */
 rebuilt_input: string | null, };
 
+export type JobReason = {
+/**
+ * The process that was asked about.
+ */
+process: ProcessId, cause: CauseRow, chain: Array<ChainStep>, };
+
 export type Judgement = { verdict: Verdict,
 /**
  * The steps that failed the build, earliest first.
@@ -313,7 +365,7 @@ lto_s: number, };
 
 export type Listed<T> = { shown: Array<T>, total: number, };
 
-export type Mark = { "by": "nothing" } | { "by": "search" } | { "by": "finding", index: number, } | { "by": "ledger", index: number, };
+export type Mark = { "by": "nothing" } | { "by": "search" } | { "by": "finding", index: number, } | { "by": "ledger", index: number, } | { "by": "cause", index: number, };
 
 export type Move = { lane: Lane, from: Item | null, direction: Direction, };
 
@@ -447,6 +499,10 @@ range_s: [number, number],
  */
 baseline_wall_s: number, peak_memory_bytes: number | null, assumptions: Array<string>, };
 
+export type ProblemKind = "missing_order" | "missing_input";
+
+export type ProblemRow = { kind: ProblemKind, file: FileRef | null, reader: ProcessRef, maker: ProcessRef | null, fix: Fix, };
+
 export type ProcessDetails = { process: ProcessRef, pid: number | null, status: string | null, is_critical: boolean,
 /**
  * With response files expanded.
@@ -477,7 +533,7 @@ table: Listed<TableRow>, };
 
 export type ProcessRef = { id: ProcessId, label: string, colour: number, failed: boolean, start_s: number, duration_s: number, };
 
-export type Protocol = { overview: [null, Overview], evidence: [number, Listed<ProcessRef>], ledger_processes: [number, Listed<ProcessRef>], slices: [Viewport, Slices], fold: [Fold, number], hit: [Spot, Hit | null], places: [Item, Places], neighbour: [Move, Item | null], counter: [CounterWindow, Points], counter_at: [CounterTime, number], minimap: [number, Array<[number, number]>], instant: [number, Instant], search: [string, SearchResults], search_hit: [number, SearchHit | null], mark: [Mark, boolean], mark_times: [TimeWindow, Array<number>], process: [ProcessId, ProcessDetails], dependencies: [ProcessId, Dependencies], arrows: [ProcessId, Arrows], process_files: [FileQuery, ProcessFiles], file: [StrId, FileDetails], path: [Lane, Array<PathRow>], area: [AreaQuery, Area], phase: [PhaseId, PhaseDetails], process_phases: [ProcessId, ProcessPhases], build_phases: [null, PhaseSummary | null], what_if: [WhatIf, Forecast], scaling: [FasterJob | null, Array<[number, number]>], comparison: [boolean, Diff | null], };
+export type Protocol = { overview: [null, Overview], evidence: [number, Listed<ProcessRef>], ledger_processes: [number, Listed<ProcessRef>], slices: [Viewport, Slices], fold: [Fold, number], hit: [Spot, Hit | null], places: [Item, Places], neighbour: [Move, Item | null], counter: [CounterWindow, Points], counter_at: [CounterTime, number], minimap: [number, Array<[number, number]>], instant: [number, Instant], search: [string, SearchResults], search_hit: [number, SearchHit | null], mark: [Mark, boolean], mark_times: [TimeWindow, Array<number>], process: [ProcessId, ProcessDetails], dependencies: [ProcessId, Dependencies], arrows: [ProcessId, Arrows], process_files: [FileQuery, ProcessFiles], file: [StrId, FileDetails], path: [Lane, Array<PathRow>], area: [AreaQuery, Area], phase: [PhaseId, PhaseDetails], process_phases: [ProcessId, ProcessPhases], build_phases: [null, PhaseSummary | null], what_if: [WhatIf, Forecast], scaling: [FasterJob | null, Array<[number, number]>], causes: [null, Causes], cause: [number, CauseDetails | null], cause_arrows: [number, Array<Arrow>], job_reason: [ProcessId, JobReason | null], edit_costs: [null, EditCosts], edit_cost: [StrId, FileCost | null], audit: [null, AuditList], comparison: [boolean, Diff | null], };
 
 export type Range = { start_s: number, end_s: number, };
 
@@ -510,6 +566,8 @@ left_out: number, wall_s: [number, number],
  * The least and the most by which the second build is slower than one of them.
  */
 change_percent: [number, number] | null, };
+
+export type StaleJob = { process: ProcessId, label: string, duration_s: number, };
 
 export type StrId = number;
 

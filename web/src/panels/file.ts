@@ -8,6 +8,7 @@ import {button} from '../widgets/controls';
 import {card, columns, heading, remainder} from '../widgets/layout';
 import {fileLink, path, processLink} from '../widgets/links';
 import {column, table} from '../widgets/table';
+import {editCost} from './edit_costs';
 
 function step(trace: Trace, {kind, from, process}: FileStep): m.Children {
   return m(
@@ -51,6 +52,7 @@ export function filePanel(app: App, trace: Trace, id: number): m.Children {
       path(file.path),
       button('Copy path', () => app.copy(file.path, 'the path'), mdiContentCopy),
     ),
+    editCost(trace, file),
     history.total > 1 &&
       card(
         'Where it came from',

@@ -19,7 +19,7 @@ export function gain({saving_s}: Finding): m.Children {
   );
 }
 
-function fixCard({text, snippet}: Fix): m.Children {
+export function fixCard({text, snippet}: Fix): m.Children {
   return card(
     'Fix',
     m('p', prose(text)),

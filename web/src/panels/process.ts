@@ -8,6 +8,7 @@ import {button, choice, swatch, prose} from '../widgets/controls';
 import {card, columns, heading, remainder} from '../widgets/layout';
 import {fileLink, processLink} from '../widgets/links';
 import {column, table} from '../widgets/table';
+import {jobReason} from './causes';
 import {processFacts} from './process_facts';
 import {processFiles} from './process_files';
 import {processPhases} from './phase';
@@ -57,6 +58,7 @@ function details(trace: Trace, process: ProcessDetails, dependencies: Dependenci
         flags.map(({flag, meaning}) => m('li.chip', m('b', flag), ` ${meaning}`)),
       ),
     processFacts(trace, process, dependencies),
+    jobReason(trace, process.process.id),
     execs.length > 1 &&
       card(
         'Exec chain',

@@ -1,6 +1,7 @@
 import {mdiFolderOpenOutline, mdiSwapHorizontal} from '@mdi/js';
 import m from 'mithril';
 import type {App, Plugin} from '../core/app';
+import {NOTHING} from '../core/selection';
 import type {Recording} from '../core/storage';
 import type {Trace} from '../core/trace';
 import {diffPanel} from '../panels/diff';
@@ -11,6 +12,8 @@ const TAB = 'compare';
 
 export function compareWith(app: App, other: Recording): void {
   app.problem = undefined;
+  // The causes are worked out anew.
+  if (app.trace?.selection.kind === 'cause') app.trace.select(NOTHING);
   app.trace?.drawer.show(TAB);
   app.trace?.comparison.compareWith(other).catch((error: unknown) => app.fail(error));
 }

@@ -8,6 +8,7 @@ import {paths} from './paths';
 import {perfetto} from './perfetto';
 import {phases} from './phases';
 import {processes} from './processes';
+import {rebuild} from './rebuild';
 import {selection} from './selection';
 import {summary} from './summary';
 import {totals} from './totals';
@@ -28,6 +29,7 @@ export const PLUGINS: Plugin[] = [
   totals,
   phases,
   whatIf,
+  rebuild,
   compare,
   warnings,
   perfetto,

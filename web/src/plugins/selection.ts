@@ -3,6 +3,7 @@ import type {App, Plugin} from '../core/app';
 import {SELECTION_TAB} from '../core/tabs';
 import type {Trace} from '../core/trace';
 import {areaPanel} from '../panels/area';
+import {causePanel} from '../panels/causes';
 import {filePanel} from '../panels/file';
 import {findingPanel} from '../panels/finding';
 import {instantPanel} from '../panels/instant';
@@ -29,6 +30,8 @@ function panel(app: App, trace: Trace): m.Children {
       return findingPanel(app, trace, selection.index);
     case 'ledger':
       return ledgerPanel(app, trace, selection.index);
+    case 'cause':
+      return causePanel(app, trace, selection.index);
     case 'instant':
       return instantPanel(app, trace, selection.time);
     case 'area':

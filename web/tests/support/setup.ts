@@ -36,6 +36,14 @@ export default async function setup(): Promise<() => void> {
   record('failed', project('make', 'failed'), ['--', 'make', 'circle.o', 'broken.o'], 2);
   record('ignored', project('make', 'ignored'), ['--', 'make', '-i', 'circle.o', 'broken.o']);
   record('hostile', project('make', 'hostile'), ['--', 'make', 'hostile']);
+  const edited = project('make', 'edited');
+  const quickly = ['--', 'make', 'PAUSE=0'];
+  record('full', edited, quickly);
+  writeFileSync(path.join(edited, 'circle.c'), 'int circle(void) { return 1; }\n');
+  record('edited', edited, quickly);
+  rmSync(path.join(edited, 'square.o'));
+  record('flagged', edited, [...quickly, 'CFLAGS=-O1']);
+  record('racy', project('make', 'racy'), [...quickly, 'table.h', 'racy.txt']);
   record('ordered', project('make', 'ordered'), ['--', 'make', 'second']);
   copyFileSync(
     path.join(REPOSITORY, 'tests/fixtures/imports/format-1.buildprof'),

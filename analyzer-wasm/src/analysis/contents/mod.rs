@@ -3,6 +3,7 @@
 mod files;
 mod names;
 mod shared_state;
+mod system;
 mod versions;
 
 pub use files::{Origin, OriginKind};

@@ -21,7 +21,6 @@ pub(crate) use tree::{Tree, lifetime};
 
 use super::{Analysis, Span};
 use crate::model::{Build, Column, Duty, Nanos, ProcessId, Rulebook, StrId};
-use crate::tools::fixes::System;
 
 /// What the later layers start from.
 #[derive(Clone, Copy)]
@@ -107,22 +106,6 @@ impl Analysis {
     /// Its rulebook and its rule, as indexes.
     pub(crate) fn rule_of(&self, job: JobId) -> Option<(usize, u32)> {
         self.duties.book_of(job).zip(self.duty(job)?.1.rule)
-    }
-
-    /// Where the user wrote the rule for a job.
-    pub(crate) fn system(&self, job: JobId) -> System {
-        /// Of its driver, to tell which system wrote the rules.
-        const TARGETS_EXAMINED: usize = 100;
-        let Some(driver) = self.job(job).parent else { return System::Other };
-        let name_of = |&job: &JobId| match self.target(job) {
-            Some(target) => Some(self.build.strings.text(target)),
-            None => {
-                let command = self.command(self.identity(self.job(job).process).named_for)?;
-                Some(command.after("-o")?.to_owned().into())
-            }
-        };
-        let jobs = [&job].into_iter().chain(self.jobs_of(driver).iter().take(TARGETS_EXAMINED));
-        System::of(self.tool(self.job(driver).process), jobs.filter_map(name_of))
     }
 
     pub(crate) fn pools(&self) -> &Column<PoolId, Pool> {

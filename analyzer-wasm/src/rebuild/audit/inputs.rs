@@ -8,7 +8,7 @@ use crate::rebuild::project::Project;
 use crate::rebuild::reach::Reach;
 use crate::rebuild::steps::{Decider, StepId, Steps};
 use crate::text::counted;
-use crate::tools::{Role, extension, file_name};
+use crate::tools::{Role, file_name};
 use foldhash::{HashMap, HashSet};
 
 pub(super) fn find(
@@ -62,8 +62,9 @@ fn suspects(
         }
         let is_known = steps.triggers[step].binary_search_by_key(&path, |it| it.path).is_ok()
             || steps.targets[step].contains(&path);
-        let may_be_edited =
-            || project.has_source(steps, path) && is_plainly_a_file(analysis, steps, path);
+        // Such a file is a tool's setting.
+        let is_hidden = || file_name(&build.strings.text(path)).starts_with('.');
+        let may_be_edited = || project.has_source(steps, path) && !is_hidden();
         if !is_known
             && *is_source.entry(path).or_insert_with(may_be_edited)
             && is_for_the_work(analysis, read)
@@ -74,13 +75,6 @@ fn suspects(
     suspects.sort_unstable();
     suspects.dedup_by_key(|&mut (path, step, _)| (path, step));
     suspects
-}
-
-/// A hidden file is a tool's setting. With no stamp, only its extension tells a file from a folder.
-fn is_plainly_a_file(analysis: &Analysis, steps: &Steps, path: StrId) -> bool {
-    let text = analysis.build().strings.text(path);
-    let is_stamped = steps.files.first_stamp(analysis.build(), path).is_some();
-    !file_name(&text).starts_with('.') && (is_stamped || !extension(&text).is_empty())
 }
 
 /// Build systems and git look at many files, and keep track of them in their own ways.

@@ -148,11 +148,7 @@ impl<'a> Examiner<'a> {
             Decider::Other => steps.outputs[step].to_vec(),
             Decider::Go | Decider::Test | Decider::ShellCall => Vec::new(),
         };
-        let old = |path| match steps.files.old(analysis, path, own.start) {
-            Old::Unknown => steps.files.old(analysis, steps.files.real(path), own.start),
-            old => old,
-        };
-        paths.into_iter().map(|path| (path, old(path))).collect()
+        paths.into_iter().map(|path| (path, steps.files.old(analysis, path, own.start))).collect()
     }
 
     /// Make does not miss an intermediate file: it goes by what is made from that.

@@ -7,8 +7,8 @@ use crate::rebuild::always::Always;
 use crate::rebuild::files::calendar_time;
 use crate::rebuild::steps::Decider;
 use crate::text::{age, counted, listed, shortened};
-use crate::tools::Fix;
 use crate::tools::fixes::rebuilds;
+use crate::tools::{Fix, relative_path};
 
 const NAMED: usize = 3;
 const MOST_ARGUMENT_CHARS: usize = 60;
@@ -177,8 +177,11 @@ impl Speaker<'_> {
     }
 
     fn name(&self, path: StrId) -> String {
-        let analysis = self.examiner.analysis;
-        analysis.relative(&self.examiner.steps.files.text(analysis.build(), path)).to_owned()
+        let build = self.examiner.analysis.build();
+        relative_path(
+            &build.strings.text(build.meta.cwd),
+            &self.examiner.steps.files.text(build, path),
+        )
     }
 }
 

@@ -10,7 +10,7 @@ use buildprof_tests::Recording;
 use std::env;
 
 /// The installed one, and the current one that set-up fetched.
-fn versions_of(tool: &str) -> Vec<String> {
+pub(super) fn versions_of(tool: &str) -> Vec<String> {
     let current = env::var("BUILDPROF_TEST_BUILD_TOOLS").map(|bin| format!("{bin}/{tool}"));
     [tool.to_owned()].into_iter().chain(current).collect()
 }

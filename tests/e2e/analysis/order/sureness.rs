@@ -50,15 +50,7 @@ fn slots_from_the_environment_are_known_and_its_text_is_not_kept() {
     succeed(scratch.recorder(&[], &["make"]).env("MAKEFLAGS", "-j8 -- KEY=hunter2pass"));
     let build = buildprof_analyzer::import::load(&std::fs::read(scratch.recording().path).unwrap());
     let build = build.unwrap();
-    assert_eq!(
-        build.processes.execs.first().unwrap()[0]
-            .extras
-            .get_or_insert_default()
-            .slots
-            .unwrap()
-            .count,
-        Some(8)
-    );
+    assert_eq!(build.processes.execs.first().unwrap()[0].extras().slots.unwrap().count, Some(8));
     let texts = (0..build.strings.count() as u32).map(buildprof_analyzer::model::StrId);
     assert!(!texts.into_iter().any(|text| build.strings.text(text).contains("hunter2")));
 }

@@ -22,6 +22,10 @@ second: | first
 first:
 	sleep 0.1
 
+# It names neither of its inputs.
+racy.txt:
+	cat table.h main.c > $@
+
 # Its names would be markup in a page and a formula in a spreadsheet.
 hostile:
 	mkdir '=1+1' && cd '=1+1' && touch '<img src=x onerror=alert(1)>'
