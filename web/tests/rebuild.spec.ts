@@ -56,8 +56,8 @@ test('the audit lists each problem with its line, or says that it checked nothin
   await viewer.click('Audit');
   const rows = viewer.panel.getByLabel('Problems').locator('tbody tr');
   await expect(rows).toHaveText([
-    /Missing order.*racy\.txt: table\.h/,
-    /Missing input.*racy\.txt: main\.c/,
+    /A race with.*racy\.txt: table\.h/,
+    /stale output.*racy\.txt: main\.c/,
   ]);
 
   await viewer.open('ruleless');

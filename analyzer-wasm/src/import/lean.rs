@@ -71,8 +71,9 @@ impl Changed {
 
     fn concerns(&self, event: &FileEvent) -> bool {
         let path = event.path;
-        // Reading this tells a shell's background commands from its pipelines.
-        if !is_read(event) || self.has_binds || path == b"/dev/null" {
+        // These tell a shell's background commands from its pipelines, and where a package begins.
+        let is_telling = path == b"/dev/null" || path.ends_with(b"/Cargo.toml");
+        if !is_read(event) || self.has_binds || is_telling {
             return true;
         }
         let mut folders = memchr::memchr_iter(b'/', path).map(|slash| &path[..slash]);

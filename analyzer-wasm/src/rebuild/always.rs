@@ -78,7 +78,9 @@ impl Steps {
         }
         if let Some(maker) = maker.filter(|&maker| self.ran(maker)) {
             let is_shell_call = self.all[maker].decider == Decider::ShellCall;
-            if is_shell_call && self.files.was_rewritten_unchanged(build, path) {
+            // A script that only touches a file has most often checked that it must.
+            let is_blind = self.files.edits(path).iter().any(|edit| !edit.keeps_content);
+            if is_shell_call && is_blind && self.files.was_rewritten_unchanged(build, path) {
                 return Some(Always::Rewritten(path));
             }
             let is_unmade = self.was_never_made(analysis, path) && link == Link::Declared;

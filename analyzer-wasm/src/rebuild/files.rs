@@ -26,6 +26,8 @@ pub(super) struct Edit {
     pub removes: bool,
     /// The call shows that the name was free.
     creates: bool,
+    /// It left what the file held, as `touch` does.
+    pub keeps_content: bool,
 }
 
 #[derive(Default)]
@@ -63,7 +65,9 @@ impl Files {
         let mut add = |path, removes, creates| {
             let edits = self.edits.entry(path).or_default();
             edits.reserve_exact(usize::from(edits.is_empty()));
-            edits.push(Edit { time: event.time, by, removes, creates });
+            let keeps_content =
+                event.op == FileOp::Write && !event.flags.contains(FileFlags::TRUNCATE);
+            edits.push(Edit { time: event.time, by, removes, creates, keeps_content });
             Some((path, removes))
         };
         let has = |flag| event.flags.contains(flag);

@@ -84,10 +84,7 @@ impl<'a> Reach<'a> {
     pub fn heed_outer_rules(&mut self) {
         let (analysis, steps, always) = (self.analysis, self.steps, self.always_run());
         for step in steps.all.ids() {
-            let outer = analysis.job(steps.all[step].top).parent.and_then(|driver| {
-                let mut above = std::iter::successors(Some(driver), |&it| analysis.job(it).parent);
-                above.find_map(|job| steps.of_job[job]).filter(|&outer| outer < step)
-            });
+            let outer = steps.outer(analysis, step);
             let decides =
                 |outer: StepId| !always[outer] && steps.all[outer].decider != Decider::Other;
             self.gates[step] = outer

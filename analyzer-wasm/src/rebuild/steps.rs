@@ -105,6 +105,13 @@ impl Steps {
         if self.ran(step) { &self.jobs[step] } else { &[] }
     }
 
+    /// For a step of a build within a rule, that rule's.
+    pub(super) fn outer(&self, analysis: &Analysis, step: StepId) -> Option<StepId> {
+        let parent = |job: &JobId| analysis.job(*job).parent;
+        let mut drivers = std::iter::successors(parent(&self.all[step].top), parent);
+        drivers.find_map(|driver| self.of_job[driver]).filter(|&outer| outer < step)
+    }
+
     /// The summed durations of its jobs.
     pub(super) fn work(&self, analysis: &Analysis, step: StepId) -> Nanos {
         self.jobs_of(step).iter().map(|&job| analysis.job(job).span.duration()).sum()

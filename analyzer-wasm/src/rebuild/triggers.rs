@@ -2,10 +2,10 @@
 
 use super::steps::{Decider, Read, StepId, Steps};
 use crate::analysis::{Analysis, Cause};
-use crate::model::{Column, Id, InputKind, Nanos, Rulebook, StrId, Watch};
+use crate::model::{Column, Id, InputKind, Nanos, Rule, Rulebook, StrId, Watch};
 use crate::tools::{
-    is_depfile, is_fetched_crate, is_installed, is_machinery, is_source_text, linked_crates,
-    lists_its_inputs,
+    is_depfile, is_fetched_crate, is_installed, is_kept_command, is_machinery, is_source_text,
+    linked_crates, lists_its_inputs,
 };
 use foldhash::HashMap;
 
@@ -85,7 +85,9 @@ impl<'a> Linker<'a> {
                     self.add_phony_rules_beneath(book, rule, step);
                 }
                 triggers = self.of_rule(book, rule, step);
-                if own.decider == Decider::Make && self.writes_depfile(step) {
+                // A rule with no inputs that only lists headers, as for `Makefile.dep`, runs once.
+                if own.decider == Decider::Make && !triggers.is_empty() && self.writes_depfile(step)
+                {
                     self.add_reads(step, Link::ReadForDepfile, &mut triggers);
                 } else if self.analysis.build().rulebooks[book].rule(rule).depfile.is_some() {
                     self.add_reads(step, Link::Read, &mut triggers);
@@ -144,6 +146,7 @@ impl<'a> Linker<'a> {
     fn of_rule(&mut self, book: usize, rule: u32, step: StepId) -> Vec<Trigger> {
         let (build, own) = (self.analysis.build(), self.steps.all[step]);
         let (rules, mut triggers) = (&build.rulebooks[book], Vec::new());
+        let decides_itself = own.decider == Decider::Make && self.keeps_its_command(step);
         for input in rules.rule(rule).each_input().filter(|it| it.kind != InputKind::OrderOnly) {
             let name = build.strings.text(rules.name(input.name));
             let spelled = self.steps.files.spelled(build, rules.folder, &name);
@@ -154,6 +157,9 @@ impl<'a> Linker<'a> {
             let is_phony =
                 own.decider == Decider::Make && its_rule.is_some_and(|it| rules.rule(it).is_phony);
             let link = if is_phony { Link::Phony } else { Link::Declared };
+            if decides_itself && !self.is_file(path, its_rule.map(|it| rules.rule(it))) {
+                continue;
+            }
             let by_file = self.last_maker(path, own.start).filter(is_earlier);
             let by_rule = by_rule.filter(is_earlier);
             triggers.push(Trigger { path, link, maker: by_file.or(by_rule) });
@@ -162,6 +168,19 @@ impl<'a> Linker<'a> {
             }
         }
         triggers
+    }
+
+    /// Kbuild forces every rule, and its recipe then runs only for a new input or a new command.
+    fn keeps_its_command(&self, step: StepId) -> bool {
+        let strings = &self.analysis.build().strings;
+        self.steps.outputs[step].iter().any(|&path| is_kept_command(&strings.text(path)))
+    }
+
+    fn is_file(&self, path: StrId, rule: Option<&Rule>) -> bool {
+        let stamp = self.steps.files.first_stamp(self.analysis.build(), path);
+        let is_absent = stamp.is_some_and(|it| it.modified.is_none())
+            && self.steps.files.edits(path).is_empty();
+        !is_absent && !rule.is_some_and(|rule| rule.is_phony)
     }
 
     fn last_maker(&self, path: StrId, until: Nanos) -> Option<StepId> {

@@ -27,7 +27,9 @@ pub(crate) use go::{go_package, is_go_cache_entry};
 pub(crate) use languages::{CPP, language_of};
 pub(crate) use linkers::{GNU_LD, LTO_IN_LINKER, Linker, linker_of};
 pub(crate) use logged::classify_logged;
-pub(crate) use places::{extension, is_depfile, is_in_store, is_machinery, is_of_system};
+pub(crate) use places::{
+    extension, is_depfile, is_in_store, is_kept_command, is_machinery, is_of_system,
+};
 pub use places::{is_compiled, is_installed, is_source_text};
 pub use response_files::response_file_names;
 pub(crate) use rust::{

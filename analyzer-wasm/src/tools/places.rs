@@ -106,3 +106,8 @@ pub(crate) fn is_machinery(path: &str) -> bool {
 pub(crate) fn is_depfile(path: &str) -> bool {
     matches!(extension(path), "d" | "dep" | "Po" | "Tpo" | "Plo" | "TPlo")
 }
+
+/// Where kbuild keeps the command that made a target.
+pub(crate) fn is_kept_command(path: &str) -> bool {
+    file_name(path).starts_with('.') && path.ends_with(".cmd")
+}

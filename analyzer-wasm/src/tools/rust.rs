@@ -154,12 +154,19 @@ pub(crate) fn is_ready_early(path: &[u8]) -> bool {
 }
 
 /// Where the manifest of the package that a crate root belongs to may be, nearest first.
-pub(crate) fn package_folders(source: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn package_folders(source: &str, has_manifest: impl Fn(&str) -> bool) -> Vec<&str> {
+    let above = || {
+        std::iter::successors(Some(folder_of(source)), |it| Some(folder_of(it)))
+            .take_while(|it| it.len() > 1)
+    };
+    if file_name(source) == "build.rs" {
+        return Vec::new();
+    }
     let holds_crates = |it: &&str| ["src", "tests", "examples", "benches"].contains(&file_name(it));
-    let own = folder_of(source);
-    let mut folders = std::iter::successors(Some(own), |folder| Some(folder_of(folder))).take(3);
-    let is_script = file_name(source) == "build.rs";
-    [own].into_iter().chain(folders.find(holds_crates).map(folder_of)).filter(move |_| !is_script)
+    let usual = above().take(3).find(holds_crates).map(folder_of);
+    // Without file events, no manifest is known.
+    let package = usual.or_else(|| above().find(|folder| has_manifest(folder)));
+    above().take(1).chain(package).collect()
 }
 
 /// The last `-C name` or `-C name=value`, as its value.

@@ -1,16 +1,15 @@
 import m from 'mithril';
 import type {App} from '../core/app';
 import type {Trace} from '../core/trace';
-import type {ProblemKind, ProblemRow} from '../generated/protocol';
+import type {ProblemRow} from '../generated/protocol';
 import {warningNotice} from '../widgets/controls';
 import {remainder} from '../widgets/layout';
 import {fileLink, link, processLink} from '../widgets/links';
 import {column, table} from '../widgets/table';
 
-const KINDS: Record<ProblemKind, string> = {
-  missing_order: 'Missing order: a race',
-  missing_input: 'Missing input: a stale output',
-};
+function problem(trace: Trace, {maker}: ProblemRow): m.Children {
+  return maker ? ['A race with ', processLink(trace, maker)] : 'An edit leaves a stale output';
+}
 
 function lineToAdd(app: App, {fix}: ProblemRow): m.Children {
   const {snippet} = fix;
@@ -29,7 +28,6 @@ export function auditList(app: App, trace: Trace, chooser: m.Children): m.Childr
       empty: answer ? '' : 'Working it out…',
       rows: answer?.problems.shown ?? [],
       columns: [
-        column.text('Problem', ({kind}) => KINDS[kind]),
         column.text(
           'File',
           ({file}) => file?.path ?? null,
@@ -41,9 +39,9 @@ export function auditList(app: App, trace: Trace, chooser: m.Children): m.Childr
           ({reader}) => processLink(trace, reader),
         ),
         column.text(
-          'Made by',
-          ({maker}) => maker?.label ?? null,
-          ({maker}) => maker && processLink(trace, maker),
+          'Problem',
+          ({kind}) => kind,
+          (row) => problem(trace, row),
         ),
         column.text(
           'Line to add',

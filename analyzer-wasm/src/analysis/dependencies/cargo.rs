@@ -48,7 +48,10 @@ fn follow_build_scripts(structure: Structure, found: &mut Dependencies) {
                 let folder = build.strings.text(build.processes.cwd[jobs.all[job].process]);
                 scripts.entry(folder).or_default().insert(span.end, job);
             } else if identity.source != StrId::EMPTY {
-                let mut folders = package_folders(identities.text(identity.source));
+                let source = identities.text(identity.source);
+                let has_manifest =
+                    |it: &str| build.strings.find(format!("{it}/Cargo.toml").as_bytes()).is_some();
+                let mut folders = package_folders(source, has_manifest).into_iter();
                 let Some(runs) = folders.find_map(|folder| scripts.get(folder)) else { continue };
                 if let Some((_, &script)) = runs.range(..=span.start).next_back() {
                     found.add(structure, script, job, Cause::BuildScript);

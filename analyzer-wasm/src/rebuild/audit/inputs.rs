@@ -8,7 +8,7 @@ use crate::rebuild::project::Project;
 use crate::rebuild::reach::Reach;
 use crate::rebuild::steps::{Decider, StepId, Steps};
 use crate::text::counted;
-use crate::tools::{Role, file_name};
+use crate::tools::{Role, file_name, lists_its_inputs};
 use foldhash::{HashMap, HashSet};
 
 pub(super) fn find(
@@ -77,7 +77,7 @@ fn suspects(
     suspects
 }
 
-/// Build systems and git look at many files, and keep track of them in their own ways.
+/// Build systems, git and scans for headers look at many files, and keep track of them in their own ways.
 fn is_for_the_work(analysis: &Analysis, read: FileEventId) -> bool {
     let processes = &analysis.build().processes;
     let reader = analysis.build().files.process[read];
@@ -89,6 +89,7 @@ fn is_for_the_work(analysis: &Analysis, read: FileEventId) -> bool {
         identity.category != Category::BuildSystem
             && identity.role != Role::Configure
             && analysis.tool(process) != "git"
+            && !analysis.command(process).is_some_and(|command| lists_its_inputs(&command))
     })
 }
 

@@ -1,5 +1,6 @@
 //! How long a build would take in which only some steps are out of date.
 
+use super::first_time::FirstTime;
 use crate::analysis::{Analysis, Change, JobId, Scenario};
 use crate::model::{Column, Nanos, seconds};
 use crate::rebuild::reach::Reach;
@@ -24,7 +25,12 @@ pub(super) struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    pub fn new(analysis: &'a Analysis, steps: &'a Steps, machine: Scenario) -> Self {
+    pub fn new(
+        analysis: &'a Analysis,
+        steps: &'a Steps,
+        machine: Scenario,
+        first_time: &FirstTime,
+    ) -> Self {
         let mut optional = Vec::new();
         for job in analysis.jobs().ids() {
             let Some(step) = steps.of_job[job] else { continue };
@@ -32,7 +38,7 @@ impl<'a> Clock<'a> {
             let is_chore = own.decider == Decider::ShellCall
                 || own.rule.is_none() && steps.jobs[step].is_empty();
             // What follows a forced step is up to date, if that leaves its files alone.
-            let is_forced = steps.is_forced(analysis, step);
+            let is_forced = steps.is_forced(analysis, step) && !first_time.has(step);
             optional.extend((!is_chore && !is_forced).then_some((job, step)));
         }
         let mut position = Column::filled(0, steps.order.len());

@@ -2,6 +2,7 @@
 //! rename one.
 
 mod clock;
+mod first_time;
 
 use super::gaps::{self, warning};
 use super::project::Project;
@@ -12,6 +13,7 @@ use crate::model::{Column, Nanos, ProcessId, StrId, Warning, seconds};
 use crate::sorting::largest_first;
 use crate::text::counted;
 use clock::Clock;
+use first_time::FirstTime;
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -77,20 +79,22 @@ impl Impact {
         let machine = Scenario { jobs: question.jobs, cores: question.cores, changes: Vec::new() };
         let mut reach = Reach::new(analysis, steps);
         reach.heed_outer_rules();
-        let mut costing = Costing {
-            analysis,
-            steps,
-            clock: Clock::new(analysis, steps, machine),
-            work: steps.triggers.ids().map(|step| steps.work(analysis, step)).collect(),
-            doubts: steps.triggers.ids().map(|step| doubt(analysis, steps, &reach, step)).collect(),
-            reach,
-            warnings: gaps::of_recording(analysis, "only the inputs that its rules name are known"),
-        };
-        costing.warnings.extend(gaps::of_partial_build(
+        let work: Column<_, _> =
+            steps.triggers.ids().map(|step| steps.work(analysis, step)).collect();
+        let first_time = FirstTime::find(analysis, steps, &mut reach, &work);
+        let mut warnings =
+            gaps::of_recording(analysis, "only the inputs that its rules name are known");
+        warnings.extend(gaps::of_partial_build(
             analysis,
             steps,
             "the jobs that did not run are not counted",
         ));
+        warnings.extend(first_time.warning());
+        let doubt_of =
+            |step| first_time.doubt(step).or_else(|| doubt(analysis, steps, &reach, step));
+        let doubts = steps.triggers.ids().map(doubt_of).collect();
+        let clock = Clock::new(analysis, steps, machine, &first_time);
+        let mut costing = Costing { analysis, steps, reach, clock, work, doubts, warnings };
         let files = match &question.paths[..] {
             [] => costing.of_all_sources(),
             paths => paths.iter().map(|path| costing.of_one(path)).collect(),

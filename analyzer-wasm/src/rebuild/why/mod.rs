@@ -187,6 +187,8 @@ impl RootCause {
             root: first,
             other_paths: &other_paths,
             unchanged: &unchanged,
+            drags_nothing: first.steps.len() > 1
+                && !first.steps[1..].iter().any(|step| is_needless(&step)),
         };
         let mut cause = Self {
             kind: first.reason.kind(),

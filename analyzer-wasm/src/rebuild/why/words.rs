@@ -18,6 +18,8 @@ pub(super) struct Speaker<'a> {
     pub root: &'a Root,
     pub other_paths: &'a [StrId],
     pub unchanged: &'a [StrId],
+    /// Other jobs followed it, and each of those had another reason to run too.
+    pub drags_nothing: bool,
 }
 
 impl Speaker<'_> {
@@ -71,6 +73,8 @@ impl Speaker<'_> {
                         .to_owned(),
                 );
             }
+            Reason::Always(Always::Phony(_) | Always::Forced(_)) if self.drags_nothing => notes.push(
+                "The jobs after it had other reasons too. If this was a first build, later ones may not reach this rule.".to_owned()),
             Reason::Unknown => notes.extend(self.what_would_tell()),
             _ => {}
         }
@@ -88,8 +92,12 @@ impl Speaker<'_> {
         let is_generated = self.unchanged.iter().any(|&path| !steps.files.edits(path).is_empty());
         Some(match self.root.reason {
             Reason::Always(Always::Asked | Always::Test) => return None,
-            // A phony goal that nothing else needs is what the user asked for.
-            Reason::Always(Always::Phony(_) | Always::NeverMade(_))
+            Reason::Always(_) if self.drags_nothing => return None,
+            // With nothing after it, it is most often what the user asked for.
+            Reason::Always(Always::Phony(_) | Always::Forced(_)) if self.root.steps.len() == 1 => {
+                return None;
+            }
+            Reason::Always(Always::NeverMade(_))
                 if self.root.steps.len() == 1 && steps.outputs[self.root.steps[0]].is_empty() =>
             {
                 return None;

@@ -85,3 +85,15 @@ fn a_rebuild_and_an_unused_file_are_pointed_out() {
         ["partial_build", "file_unused"]
     );
 }
+
+#[test]
+fn a_rule_that_only_a_first_build_reaches_puts_the_costs_in_doubt() {
+    let scratch = Scratch::new();
+    let rules = "out: stamp ; sleep 1; touch $@\nstamp: $(if $(wildcard stamp),,deps) ; touch $@\n\
+                 .PHONY: deps\ndeps: ; $(MAKE) -C sub\n";
+    scratch.write("sub/Makefile", "out: in ; cp in out\n").write("sub/in", "");
+    record(scratch.write("Makefile", rules), "make");
+    let impact = ask(&scratch, "impact", &["--file", "sub/in"]);
+    assert!(string(&impact["files"][0]["upper_bound"]).contains("first build"), "{impact}");
+    assert_eq!(warning_kinds(&impact), ["mostly_forced"]);
+}

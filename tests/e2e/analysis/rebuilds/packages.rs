@@ -62,3 +62,14 @@ fn of_several_changed_variables_only_the_watched_one_is_named() {
         serde_json::json!(["FLAVOUR"])
     );
 }
+
+#[test]
+fn a_crate_follows_its_build_script_wherever_its_root_is() {
+    let scratch = package("");
+    scratch.write(
+        "Cargo.toml",
+        "[package]\nname = 'top'\nedition = '2021'\n[lib]\npath = 'parts/core/root.rs'",
+    );
+    record(scratch.write("parts/core/root.rs", ""), BUILD);
+    assert_eq!(ask(&scratch, "impact", &["--file", "data/table.txt"])["files"][0]["job_count"], 2);
+}

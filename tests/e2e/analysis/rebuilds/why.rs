@@ -167,3 +167,14 @@ fn a_recording_that_lacks_facts_says_which() {
         assert!(ask(&scratch, "impact", &[])["files"].is_array());
     }
 }
+
+#[test]
+fn a_forced_rule_that_keeps_its_command_decides_for_itself_as_kbuilds_do() {
+    let scratch = Scratch::new();
+    let rules =
+        ".PHONY: FORCE\nout: in FORCE ; $(if $(filter-out FORCE,$?),cp in $@; echo cp > .$@.cmd)\n";
+    run(scratch.write("in", "").write("Makefile", rules), "make");
+    touch(&scratch, "in");
+    record(&scratch, "make");
+    assert_eq!(causes(&scratch, &[]), ["input_changed in 1"]);
+}

@@ -52,7 +52,7 @@ fn chosen<'a>(bench: &Bench, projects: &'a [Project]) -> Vec<&'a Project> {
 
 pub fn run(bench: &Bench) -> Result<()> {
     setup::install_packages(NEEDS)?;
-    let columns = "Project|`why` names the file|`impact` has the exact jobs|Rebuild|\
+    let columns = "Project|`why` names the file|`impact` has the exact jobs|Marked as an upper bound|Rebuild|\
         Error of the predicted time|Its size";
     measure::print_heading("Edits", &Vec::from_iter(columns.split('|')));
     for project in chosen(bench, projects::EDITED) {
@@ -71,6 +71,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             project.title.to_owned(),
             count(|it| it.is_named),
             count(|it| it.has_exact_jobs),
+            count(|it| it.is_upper_bound),
             Rounds::from_iter(outcomes.iter().map(|it| it.wall_s)).seconds(),
             Rounds::from_iter(errors()).change(),
             format!("{:.0}%", 100.0 * Rounds::from_iter(errors().map(f64::abs)).median()),
@@ -82,6 +83,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 struct Outcome {
     is_named: bool,
     has_exact_jobs: bool,
+    is_upper_bound: bool,
     predicted_s: f64,
     wall_s: f64,
 }
@@ -111,16 +113,17 @@ fn edit(checkout: &Checkout, path: &str, in_every_build: &BTreeSet<Job>) -> Resu
         predicted.symmetric_difference(&ran).filter(|&job| !in_every_build.contains(job)),
     );
     if !is_named || !wrong.is_empty() {
+        let (foreseen, real) = (predicted.len(), ran.len());
         eprintln!(
-            "{path}: named: {is_named}; {} jobs differ, such as {:?}",
-            wrong.len(),
-            wrong.first()
+            "{path}: named: {is_named}; {foreseen} jobs foreseen, {real} ran, {} differ",
+            wrong.len()
         );
     }
     let number = |value: &Value| value.as_f64().context("a time is missing");
     Ok(Outcome {
         is_named,
         has_exact_jobs: wrong.is_empty(),
+        is_upper_bound: !cost["upper_bound"].is_null(),
         predicted_s: number(&cost["wall_s"])?,
         wall_s: number(&bench.json(&[&"report", &rebuild])?["wall_s"])?,
     })
@@ -145,7 +148,9 @@ fn jobs_named<'a>(
     for row in rows.lines().filter(|row| row.contains(r#""type":"process""#)) {
         let process: Value = serde_json::from_str(row)?;
         if ids.contains(&process["id"].as_u64()) {
-            jobs.insert((process["cwd"].to_string(), process["execs"][0]["argv"].to_string()));
+            // Redis's recipes differ in their spaces from the second build on.
+            let command = process["execs"][0]["argv"].to_string().replace(' ', "");
+            jobs.insert((process["cwd"].to_string(), command));
         }
     }
     Ok(jobs)

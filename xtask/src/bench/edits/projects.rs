@@ -62,6 +62,13 @@ const RIPGREP: Project = Project {
     build: "env CARGO_INCREMENTAL=0 cargo build --offline -j2",
 };
 
+const BUSYBOX: Project = Project {
+    title: "BusyBox, kbuild",
+    source: || sources::debian("busybox"),
+    configure: "cp -pR ../source/. .; make defconfig",
+    build: "make -j2 CONFIG_EXTRA_CFLAGS=-Og",
+};
+
 pub const EDITED: &[Project] = &[
     XZ,
     YAML_CPP,
@@ -69,6 +76,7 @@ pub const EDITED: &[Project] = &[
     WEBP,
     XKBCOMMON,
     REDIS,
+    BUSYBOX,
     Project { title: "ripgrep, incremental", build: "cargo build --offline -j2", ..RIPGREP },
 ];
 
@@ -90,10 +98,5 @@ pub const AUDITED: &[Project] = &[
         configure: "../source/configure CFLAGS=-O0",
         ..XZ
     },
-    Project {
-        title: "BusyBox, kbuild",
-        source: || sources::debian("busybox"),
-        configure: "cp -pR ../source/. .; make defconfig",
-        build: "make -j2 CONFIG_EXTRA_CFLAGS=-Og",
-    },
+    BUSYBOX,
 ];
