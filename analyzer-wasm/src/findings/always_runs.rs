@@ -2,7 +2,7 @@
 
 use super::{Context, Draft, Finding};
 use crate::analysis::Change;
-use crate::rebuild::{RootCause, Steps, Why};
+use crate::rebuild::{CauseKind, RootCause, Steps, Why};
 use crate::text::{counted, duration};
 
 const MOST_FINDINGS: usize = 3;
@@ -13,8 +13,9 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         return Vec::new();
     }
     let why = Why::new(analysis, &Steps::new(analysis), None);
-    let drags_others = |cause: &&RootCause| cause.chain.len() > 1 || cause.job_count > 1;
-    let mut causes = why.causes.iter().filter(|cause| cause.always.is_some()).filter(drags_others);
+    let drags_others =
+        |cause: &&RootCause| cause.kind == CauseKind::AlwaysRuns && cause.chain.len() > 1;
+    let mut causes = why.causes.iter().filter(drags_others);
     let mut findings =
         Vec::from_iter(causes.by_ref().take(MOST_FINDINGS).filter_map(|it| of_cause(context, it)));
     super::mention_rest(&mut findings, causes.count(), "more step");
@@ -36,11 +37,13 @@ fn of_cause(context: &Context, cause: &RootCause) -> Option<Finding> {
     if !context.is_worthwhile(work) {
         return None;
     }
+    let mut evidence = vec![format!("Its chain ends in `{}`.", cause.chain.last()?.label)];
+    evidence.extend(cause.notes.clone());
     let count = counted(spared.len(), "job");
     context.finding(analysis.saving(vec![Change::Skipped(spared)]), || Draft {
         kind: "always_runs",
         summary: format!("{}. That alone ran {count}, for {}.", cause.message, duration(work)),
-        evidence: cause.notes.clone(),
+        evidence,
         fix,
         processes: cause.processes.clone(),
     })

@@ -4,7 +4,6 @@ mod reasons;
 mod roots;
 mod words;
 
-use super::always::Always;
 use super::earlier::Earlier;
 use super::gaps::{self, warning};
 use super::steps::{StepId, Steps};
@@ -72,8 +71,6 @@ pub struct RootCause {
     /// Those of its jobs that were up to date but for a step that always runs.
     #[serde(skip)]
     pub(crate) needless: Vec<JobId>,
-    #[serde(skip)]
-    pub(crate) always: Option<Always>,
 }
 
 #[derive(Clone, Serialize)]
@@ -215,15 +212,14 @@ impl RootCause {
                 .flat_map(|&it| steps.jobs_of(it))
                 .copied()
                 .collect(),
-            always: None,
         };
         match first.reason.clone() {
             Reason::Command([added, removed]) => {
                 (cause.added, cause.removed) = (Some(added), Some(removed))
             }
             Reason::Environment(names) => cause.names = Some(names),
-            Reason::Always(always) => cause.always = Some(always),
-            Reason::Missing(_) | Reason::Changed(_) | Reason::Unknown => {}
+
+            Reason::Always(_) | Reason::Missing(_) | Reason::Changed(_) | Reason::Unknown => {}
         }
         cause
     }

@@ -148,8 +148,8 @@ fn jobs_named<'a>(
     for row in rows.lines().filter(|row| row.contains(r#""type":"process""#)) {
         let process: Value = serde_json::from_str(row)?;
         if ids.contains(&process["id"].as_u64()) {
-            // Redis's recipes differ in their spaces from the second build on.
-            let command = process["execs"][0]["argv"].to_string().replace(' ', "");
+            // Redis's recipes differ in their quotes from the second build on.
+            let command = process["execs"][0]["argv"].to_string().replace('\'', "");
             jobs.insert((process["cwd"].to_string(), command));
         }
     }
