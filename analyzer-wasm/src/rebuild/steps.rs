@@ -1,7 +1,7 @@
 //! A step is what a build system decides to run as one: a rule with all its lines, a crate, a
 //! package. Its triggers are what makes it run again.
 
-use super::chores;
+use super::chores::{self, is_bookkeeping};
 use super::files::{Files, Old};
 use super::triggers::{Linker, Trigger};
 use crate::analysis::{Analysis, Groups, JobId, JobKind};
@@ -253,7 +253,10 @@ fn follow_files(
             }
             continue;
         }
-        let Some(step) = step else { continue };
+        // What CMake reads to print a recipe's progress line is no input of the recipe.
+        let is_chore = analysis.identity(event.process).role == Role::Utility
+            && is_bookkeeping(analysis, event.process);
+        let Some(step) = step.filter(|_| !is_chore) else { continue };
         let placer = files.edits(event.path).last().map(|edit| edit.by);
         let writer = analysis.producer(id).map(|write| step_of(events.process[write]));
         match placer.flatten().or(writer.flatten()) {
