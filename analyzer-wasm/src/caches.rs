@@ -78,13 +78,16 @@ fn sccache(analysis: &Analysis, processes: &[ProcessId]) -> CacheUse {
     let mut cache = CacheUse { tool: "sccache", ..CacheUse::default() };
     let (clients, servers): (Vec<ProcessId>, Vec<_>) =
         processes.iter().partition(|&&it| analysis.hand_off(it).is_some());
-    // To work out its key, the server asks rustc for a crate's sources and outputs.
+    // To work out its key, the server preprocesses, or asks rustc for a crate's sources and outputs.
     let only_asks = |process| {
         let command = analysis.command(process);
-        command.is_some_and(|it| it.value("--emit") == Some("dep-info") || is_version_probe(&it))
+        command.is_some_and(|it| {
+            it.value("--emit") == Some("dep-info") || it.has("-E") || is_version_probe(&it)
+        })
     };
     let mut compiles = HashMap::<&str, Vec<ProcessId>>::default();
-    let is_server = |process| servers.contains(&process);
+    let all_servers = HashSet::from_iter(&servers);
+    let is_server = |process| all_servers.contains(&process);
     for &server in &servers {
         // It forks to become a daemon.
         let forks = analysis
@@ -97,13 +100,18 @@ fn sccache(analysis: &Analysis, processes: &[ProcessId]) -> CacheUse {
             }
         }
     }
-    let has_server = servers.iter().any(|&server| !analysis.children(server).is_empty());
+    let daemons = &analysis.build().daemons;
+    let of_daemon = HashSet::from_iter(daemons.iter().flat_map(|daemon| &daemon.started));
+    let has_server = servers.iter().any(|&server| {
+        analysis.identity(server).is_daemon || !analysis.children(server).is_empty()
+    });
     for client in clients {
         let Some(source) = analysis.source(client) else { continue };
-        if let Some(&compile) =
-            analysis.children(client).iter().find(|&&it| analysis.source(it).is_some())
-        {
-            cache.uncached.push(compile);
+        let compiles_it = |&&it: &&ProcessId| analysis.source(it).is_some() && !only_asks(it);
+        if let Some(compile) = analysis.children(client).iter().find(compiles_it) {
+            let calls =
+                if of_daemon.contains(compile) { &mut cache.missed } else { &mut cache.uncached };
+            calls.push(*compile);
         } else if let Some(compile) = compiles.get_mut(source).and_then(Vec::pop) {
             cache.missed.push(compile);
         } else if has_server {

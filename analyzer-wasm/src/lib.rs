@@ -5,14 +5,17 @@
 
 pub mod analysis;
 pub mod caches;
+pub mod combine;
 pub mod diff;
 pub mod export;
 pub mod findings;
+pub mod history;
 pub mod import;
 pub mod model;
 pub mod phases;
 pub mod rebuild;
 pub mod report;
+pub mod tables;
 pub mod text;
 pub mod tools;
 pub mod verdict;

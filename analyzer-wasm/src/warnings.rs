@@ -2,7 +2,9 @@
 
 use crate::analysis::Analysis;
 use crate::model::{Notice, NoticeKind, ProcessId, Status, Warning};
-use crate::text::{counted, listed};
+use crate::text::{counted, listed, shell_line};
+use crate::tools::HandOff;
+use foldhash::HashSet;
 use std::collections::BTreeMap;
 
 const NAMES_SHOWN: usize = 3;
@@ -15,12 +17,17 @@ pub fn collect(analysis: &Analysis) -> Vec<Warning> {
     for notice in &build.notices {
         let has_own_message = matches!(
             notice.kind,
-            NoticeKind::CompilerUntraced | NoticeKind::IoUring | NoticeKind::OrderUnread
+            NoticeKind::CompilerUntraced
+                | NoticeKind::IoUring
+                | NoticeKind::OrderUnread
+                | NoticeKind::DaemonUnrecorded
         );
         let reason = if has_own_message { &*notice.detail } else { "" };
         notices.entry((notice.kind, reason)).or_default().push(notice);
     }
     warnings.extend(notices.values().map(|notices| of_notices(analysis, notices)));
+    warnings.extend(cut_stages(analysis));
+    warnings.extend(analysis.clocks_warning());
     warnings.extend(analysis.abridged_edges_warning());
     warnings.extend(analysis.busy_machine_warning());
     if build.meta.real_processes {
@@ -192,6 +199,25 @@ fn of_notices(analysis: &Analysis, notices: &[&Notice]) -> Warning {
             "out_of_memory",
             format!("The kernel killed {who} for want of memory. Run fewer jobs at once."),
         ),
+        NoticeKind::DaemonUnrecorded => (
+            "daemon",
+            format!(
+                "{who} talked to a daemon of another recorded build, whose work is missing{why}. \
+                 Stop that daemon, and the next recorded build starts its own."
+            ),
+        ),
+        NoticeKind::DaemonShared => (
+            "daemon_shared",
+            "Another build used a daemon at the same time as this one, so some of the daemon's \
+             work and time here may be that build's."
+                .to_owned(),
+        ),
+        NoticeKind::ProfileUnread => (
+            "profile_unread",
+            format!(
+                "The profile of {who} was not added{why}, so the work on its threads is missing."
+            ),
+        ),
         NoticeKind::Unknown => (
             "unknown",
             format!("A newer recorder left a notice{why}. Update buildprof to read it."),
@@ -201,26 +227,53 @@ fn of_notices(analysis: &Analysis, notices: &[&Notice]) -> Warning {
 }
 
 fn hand_offs(analysis: &Analysis) -> Vec<Warning> {
-    let build = analysis.build();
-    let by_name = build.processes.ids().filter_map(|it| Some((it, analysis.hand_off(it)?)));
-    let by_socket = build.connects.iter().filter_map(|connect| {
-        Some((connect.process, crate::tools::daemon_at(&build.strings.text(connect.address))?))
-    });
-    let mut clients = BTreeMap::<_, Vec<ProcessId>>::new();
-    for (process, hand_off) in by_name.chain(by_socket) {
-        clients.entry((hand_off.daemon, hand_off.way_out)).or_default().push(process);
+    let notices = analysis.build().notices.iter();
+    let explained = notices.filter(|notice| notice.kind == NoticeKind::DaemonUnrecorded);
+    let explained = HashSet::from_iter(explained.filter_map(|notice| notice.process));
+    let mut clients = BTreeMap::<&str, (&HandOff, Vec<ProcessId>)>::new();
+    for (process, hand_off) in analysis.unrecorded_hand_offs() {
+        clients.entry(hand_off.daemon).or_insert((hand_off, Vec::new())).1.push(process);
     }
-    let warning = |((daemon, way_out), mut processes): (_, Vec<ProcessId>)| {
-        processes.sort_unstable();
-        processes.dedup();
-        let who = name_all(analysis, processes.into_iter());
+    clients.retain(|_, (_, processes)| !processes.iter().any(|it| explained.contains(it)));
+    let warning = |(hand_off, processes): (&HandOff, Vec<ProcessId>)| {
         let message = format!(
-            "{who} can hand work to {daemon}. If that was already running, what it did is not \
-             recorded. {way_out}."
+            "{} can hand work to {}. If that was started outside buildprof, what it did is not \
+             recorded. {}",
+            name_all(analysis, processes.iter().copied()),
+            hand_off.daemon,
+            way_in(analysis, processes[0], hand_off),
         );
         Warning { kind: "daemon", message }
     };
-    clients.into_iter().map(warning).collect()
+    clients.into_values().map(warning).collect()
+}
+
+/// How to get a daemon's work into the recording, in sentences.
+pub(crate) fn way_in(analysis: &Analysis, client: ProcessId, hand_off: &HandOff) -> String {
+    let command = analysis.command(client).filter(|_| analysis.hand_off(client).is_some());
+    let Some((stop, command)) = hand_off.stop.zip(command) else {
+        return format!("{}.", hand_off.way_out);
+    };
+    let build = analysis.build_command().map_or("COMMAND".to_owned(), |words| shell_line(&words));
+    let needs = if analysis.build().meta.file_events { "" } else { " if they have file events" };
+    format!(
+        "Restart it under buildprof, and later recordings have its work too{needs}: \
+         `{} && buildprof -- {build}`. {}.",
+        shell_line(&stop(&command)),
+        hand_off.way_out,
+    )
+}
+
+fn cut_stages(analysis: &Analysis) -> Option<Warning> {
+    let build = analysis.build();
+    let cut = build.stages.iter().filter(|stage| !stage.is_complete);
+    let names = Vec::from_iter(cut.map(|stage| format!("`{}`", build.strings.text(stage.name))));
+    (!names.is_empty()).then(|| {
+        let names = listed(&names, NAMES_SHOWN);
+        let message =
+            format!("The recording of {names} is incomplete, so the pipeline may be too.");
+        Warning { kind: "incomplete", message }
+    })
 }
 
 fn still_running(analysis: &Analysis) -> Option<Warning> {
@@ -229,11 +282,12 @@ fn still_running(analysis: &Analysis) -> Option<Warning> {
     let mut running = build.processes.ids().filter(|&process| is_running(process)).peekable();
     running.peek()?;
     let who = name_all(analysis, running);
+    let later = match build.meta.file_events {
+        true => "A later recording has the work that its build hands to such a daemon.",
+        false => "Work that later builds hand to such a daemon is not recorded; stop it first.",
+    };
     let message = match build.meta.complete {
-        true => format!(
-            "Still running when the command ended, and left running: {who}. Work that later \
-             builds hand to such a daemon is not recorded; stop it first."
-        ),
+        true => format!("Still running when the command ended, and left running: {who}. {later}"),
         false => format!("Still running when the recording stopped: {who}."),
     };
     Some(Warning { kind: "still_running", message })

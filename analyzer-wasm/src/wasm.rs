@@ -1,6 +1,7 @@
 //! Binds the analyzer to the page's worker. No other module knows of the browser.
 
 use crate::analysis::Analysis;
+use crate::combine::Pipeline;
 use crate::view::View;
 use crate::{export, import};
 use wasm_bindgen::prelude::*;
@@ -19,6 +20,29 @@ fn analyse(bytes: Vec<u8>) -> Result<Analysis, JsError> {
 #[wasm_bindgen(js_name = checkFileSize)]
 pub fn check_file_size(bytes: f64) -> Result<(), JsError> {
     Ok(import::check_file_size(bytes as u64)?)
+}
+
+/// Recordings on their way to becoming one.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Merger(Pipeline);
+
+#[wasm_bindgen]
+impl Merger {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<bool, JsError> {
+        Ok(self.0.add(name, import::load(&bytes)?)?)
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>, JsError> {
+        let mut bytes = Vec::new();
+        export::write_recording(&self.0.finish()?, &mut bytes)?;
+        Ok(bytes)
+    }
 }
 
 #[wasm_bindgen]

@@ -18,7 +18,7 @@ pub fn exercise(file: &[u8]) {
         (Layout::Terminal(Style { width: 80, colour: false }), Steps::new(&analysis));
     let earlier = diff::since(&analysis, &analysis).ok();
     let text = report.text(layout)
-        + &Why::new(&analysis, &steps, earlier.as_ref()).text(layout)
+        + &Why::new(&analysis, &steps, earlier.as_slice()).text(layout)
         + &Impact::new(&analysis, &steps, &ImpactQuestion::default()).text(layout)
         + &Audit::new(&analysis, &steps).text(layout);
     assert!(!text.contains(|it: char| it.is_control() && it != '\n'), "{text:?}");

@@ -44,8 +44,9 @@ pub use buildprof::imported::Kind as Imported;
 pub use buildprof::notice::Kind as NoticeKind;
 pub use buildprof::stamp::Moment;
 pub use buildprof::{
-    Bind, Calls, Commits, Connect, Cost, Duty, Exec, Exit, Header, Label, Limits, Notice, Origin,
-    ResponseFile, Rule, Rules, Sample, SlotSettings, Stamp, Start, Usage, Variable, Watch,
+    Bind, Calls, Commits, Connect, Cost, Daemon, Duty, Exec, Exit, Header, Label, Limits, Notice,
+    Origin, ResponseFile, Rule, Rules, Sample, SlotSettings, Stage, Stamp, Start, Usage, Variable,
+    Watch,
 };
 pub use overlay::{Overlay, Slice, Track, TrackKind};
 pub use reader::{Ending, PathKey, ReadError, is_recording, read, read_with_keys};

@@ -226,6 +226,8 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
             Some(Kind::Stamps(stamps)) => Record::Stamps(stamps.files),
             Some(Kind::Watch(watch)) => Record::Watch(watch),
             Some(Kind::Commits(commits)) => Record::Commits(commits),
+            Some(Kind::Stage(stage)) => Record::Stage(stage),
+            Some(Kind::Daemon(daemon)) => Record::Daemon(daemon),
             Some(Kind::Cost(cost)) => Record::Cost(cost),
             Some(Kind::End(_)) => {
                 self.ended = true;

@@ -1,8 +1,8 @@
 //! What is written to a recording and read back from it.
 
 use crate::{
-    Commits, Connect, Cost, Exec, Exit, Header, Imported, Notice, Rules, Sample, Stamp, Start,
-    Watch,
+    Commits, Connect, Cost, Daemon, Exec, Exit, Header, Imported, Notice, Rules, Sample, Stage,
+    Stamp, Start, Watch,
 };
 
 /// One fact. Records are not in time order, but a process's `Start` precedes all else about it.
@@ -24,6 +24,8 @@ pub enum Record<'a> {
     Stamps(Vec<Stamp>),
     Watch(Watch),
     Commits(Commits),
+    Stage(Stage),
+    Daemon(Daemon),
     Imported(Imported),
     Cost(Cost),
     End,

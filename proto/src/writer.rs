@@ -91,6 +91,12 @@ impl<W: Write> Writer<W> {
             Record::Commits(commits) => {
                 self.instant(time_ns, wire::ROOT_TRACK, b"commits", Kind::Commits(commits))
             }
+            Record::Stage(stage) => {
+                self.instant(time_ns, wire::ROOT_TRACK, b"stage", Kind::Stage(stage))
+            }
+            Record::Daemon(daemon) => {
+                self.instant(time_ns, wire::ROOT_TRACK, b"daemon", Kind::Daemon(daemon))
+            }
             Record::Imported(imported) => self.imported(time_ns, imported),
             Record::Cost(cost) => {
                 self.instant(time_ns, wire::ROOT_TRACK, b"cost", Kind::Cost(cost))

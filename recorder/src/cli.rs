@@ -10,7 +10,8 @@ Examples:
   buildprof -- ninja -C out               record a build and open it
   buildprof --no-open -o before -- make   only record it
   buildprof report before                 explain it in the terminal
-  buildprof why before                    tell why its jobs ran
+  buildprof why                           tell why the last build's jobs ran
+  buildprof history                       list this project's builds
   buildprof demo                          try it on a small project";
 
 /// Records a build and explains what held it up.
@@ -41,6 +42,10 @@ enum Command {
     Audit(commands::audit::Args),
     /// Compare two builds
     Diff(commands::diff::Args),
+    /// List this project's builds, and their trend
+    History(commands::history::Args),
+    /// Put the recordings of a pipeline's stages on one clock
+    Merge(commands::merge::Args),
     /// Convert a recording for other tools
     Export(commands::export::Args),
     /// Build a small Rust project under the recorder, and explore it
@@ -67,6 +72,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Command::Impact(args) => commands::impact::run(args),
         Command::Audit(args) => commands::audit::run(args),
         Command::Diff(args) => commands::diff::run(args),
+        Command::History(args) => commands::history::run(args),
+        Command::Merge(args) => commands::merge::run(args),
         Command::Export(args) => commands::export::run(args),
         Command::Demo(options) => commands::demo::run(options),
         Command::Redact(args) => commands::redact::run(args),

@@ -27,7 +27,7 @@ pub(crate) use structure::Pool;
 
 use crate::model::{Build, Column, Nanos, StrId};
 use contents::{FileIndex, Versions};
-use dependencies::{Certainty, Dependencies, Graph};
+use dependencies::{Certainty, Dependencies, Graph, HandOver};
 use load::Need;
 use schedule::CriticalPath;
 use structure::{Duties, Identities, Jobs, Pools, Structure, Tree};
@@ -48,6 +48,7 @@ pub struct Analysis {
     certainty: Certainty,
     graph: Graph,
     abridged_files: Vec<StrId>,
+    too_early: Vec<HandOver>,
     critical: CriticalPath,
     waits: Column<JobId, Wait>,
     replay: replay::Lazy,
@@ -55,7 +56,7 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(build: Build) -> Self {
-        let tree = Tree::new(&build.processes);
+        let tree = Tree::new(&build);
         let mut identities = Identities::new(&build, &tree);
         let jobs = Jobs::new(&build, &tree, &identities);
         let duties = Duties::new(&build, &jobs);
@@ -70,12 +71,12 @@ impl Analysis {
         };
         let (versions, uses) = contents::follow(structure);
         let needs = load::needs(&build, &tree, &identities, &jobs);
-        let Dependencies { edges, joins, abridged_files } =
+        let Dependencies { edges, joins, abridged_files, too_early } =
             Dependencies::find(structure, &versions, uses);
         let certainty = Certainty::new(structure, &edges);
         let graph = Graph::new(&jobs, &needs, edges, &joins);
         let critical = CriticalPath::new(&jobs, &graph);
-        let waits = schedule::waits(&jobs, &pools, &graph);
+        let waits = schedule::waits(structure, &graph);
         Self {
             wall: build.processes.end.iter().copied().max().unwrap_or(0),
             build,
@@ -91,6 +92,7 @@ impl Analysis {
             certainty,
             graph,
             abridged_files,
+            too_early,
             critical,
             waits,
             replay: replay::Lazy::default(),

@@ -33,6 +33,7 @@ pub fn since(earlier: &Analysis, later: &Analysis) -> Result<Earlier, Mismatch> 
     };
     for pair in pairs(earlier, later) {
         if let (Some(old), Some(new)) = pair {
+            found.ran.insert(new);
             found
                 .commands
                 .extend(changed_arguments((earlier, old), (later, new)).map(|it| (new, it)));

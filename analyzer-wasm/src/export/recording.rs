@@ -14,6 +14,7 @@ pub fn write_recording(build: &Build, out: &mut dyn Write) -> io::Result<()> {
     write_files_and_phases(build, &mut writer)?;
     write_observations(build, &mut writer)?;
     write_stamps(build, &mut writer)?;
+    write_parts(build, &mut writer)?;
     for book in &build.rulebooks {
         writer.write(build.processes.start[book.process], Record::Rules(rules(build, book)))?;
     }
@@ -51,6 +52,8 @@ fn header(build: &Build) -> proto::Header {
         stamps: meta.stamps,
         key_id: build.environment.key_id,
         variables: build.environment.variables.iter().map(variable).collect(),
+        machine: meta.machine,
+        commit: meta.commit.clone().unwrap_or_default(),
     }
 }
 
@@ -174,6 +177,28 @@ fn write_observations(build: &Build, writer: &mut Writer<impl Write>) -> io::Res
         let (kind, process) = (notice.kind.into(), notice.process.map(|process| process.0));
         let detail = notice.detail.clone();
         writer.write(time, Record::Notice(proto::Notice { kind, process, detail }))?;
+    }
+    Ok(())
+}
+
+fn write_parts(build: &Build, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    for stage in &build.stages {
+        let record = Record::Stage(proto::Stage {
+            process: stage.process.0,
+            name: bytes(build, stage.name),
+            machine: stage.machine,
+            cores: stage.cores,
+            cwd: bytes(build, stage.cwd),
+            end_ns: stage.end,
+            is_complete: stage.is_complete,
+        });
+        writer.write(build.processes.start[stage.process], record)?;
+    }
+    for daemon in &build.daemons {
+        let [clients, started] =
+            [&daemon.clients, &daemon.started].map(|all| all.iter().map(|it| it.0).collect());
+        let record = Record::Daemon(proto::Daemon { process: daemon.process.0, clients, started });
+        writer.write(build.processes.start[daemon.process], record)?;
     }
     Ok(())
 }

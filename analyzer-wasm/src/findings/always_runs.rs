@@ -12,7 +12,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     if !Why::may_be_rebuild(analysis) {
         return Vec::new();
     }
-    let why = Why::new(analysis, &Steps::new(analysis), None);
+    let why = Why::new(analysis, &Steps::new(analysis), &[]);
     let drags_others =
         |cause: &&RootCause| cause.kind == CauseKind::AlwaysRuns && cause.chain.len() > 1;
     let mut causes = why.causes.iter().filter(drags_others);

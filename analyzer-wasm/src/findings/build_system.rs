@@ -76,7 +76,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
 
 /// Its share of the wall time, if it ran while no job of its own did.
 fn unaccompanied_time(analysis: &Analysis, driver: ProcessId) -> Nanos {
-    let cores = analysis.build().meta.cores.map_or(f64::MAX, f64::from);
+    let cores = analysis.build().cores_at_hand().map_or(f64::MAX, f64::from);
     let weighted = analysis.weighted_time(driver);
     // On a crowded machine a driver is slow because it waits for a core.
     let is_crowded = |span: &Span| analysis.concurrency().mean(*span) > cores;

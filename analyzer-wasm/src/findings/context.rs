@@ -86,7 +86,7 @@ impl Context<'_> {
     /// Says how much of the machine was at work, if that is known.
     pub fn core_use(&self, span: Span) -> Option<String> {
         let busy = self.analysis.busy_cores();
-        let cores = self.analysis.build().meta.cores.filter(|_| !busy.times.is_empty())?;
+        let cores = self.analysis.build().cores_at_hand().filter(|_| !busy.times.is_empty())?;
         Some(format!("{:.1} of {cores} cores were busy on average.", busy.mean(span)))
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         let job = analysis.job(id);
         let alone = alone.area(job.span) as Nanos;
         let causes = causes(analysis, id, alone);
-        let cores = analysis.build().meta.cores.map_or(f64::MAX, f64::from);
+        let cores = analysis.build().cores_at_hand().map_or(f64::MAX, f64::from);
         let used = job.cpu.map(|cpu| cpu as f64 / job.span.duration() as f64);
         let explained_elsewhere = super::waiting::is_waiting(analysis, id)
             || is_overhead(analysis, job.process)
@@ -82,7 +82,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
 /// If the step used every core while it is alone, for so many times the work.
 fn saving_by_spreading(analysis: &Analysis, id: JobId, alone: Nanos, work_factor: f64) -> f64 {
     let job = analysis.job(id);
-    let cores = analysis.build().meta.cores.map_or(f64::MAX, f64::from);
+    let cores = analysis.build().cores_at_hand().map_or(f64::MAX, f64::from);
     let used = job.cpu.map_or(1.0, |cpu| cpu as f64 / job.span.duration() as f64).max(1.0);
     alone as f64 * (1.0 - (work_factor * used / cores).max(NEVER_SPREAD))
 }

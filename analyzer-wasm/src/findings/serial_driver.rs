@@ -12,7 +12,7 @@ const MOST_CANDIDATES: usize = 3;
 pub(super) fn find(context: &Context) -> Vec<Finding> {
     let analysis = context.analysis;
     let meta = &analysis.build().meta;
-    let cores = meta.cores.unwrap_or(2);
+    let cores = context.analysis.build().cores_at_hand().unwrap_or(2);
     let pools = analysis.pools();
     let mut candidates: Vec<(PoolId, JobId)> = (pools.ids())
         .filter_map(|id| Some((id, pools[id].owner?)))

@@ -16,7 +16,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     let pools = context.analysis.pools();
     let widest = pools.ids().max_by_key(|&id| (pools[id].peak, pools[id].owner.is_some()));
     let found = widest
-        .zip(context.analysis.build().meta.cores)
+        .zip(context.analysis.build().cores_at_hand())
         .map(|(id, cores)| [for_cores(context, id, cores), for_memory(context, &pools[id], cores)]);
     found.into_iter().flatten().flatten().collect()
 }

@@ -16,6 +16,7 @@ const MAX_STRINGS: u64 = if IN_PAGE { 7_000_000 } else { 100_000_000 };
 const MAX_RULE_ENTRIES: u64 = if IN_PAGE { 100_000_000 } else { 1_000_000_000 };
 const MAX_TEXT_BYTES: u64 = if IN_PAGE { 256 << 20 } else { 2 << 30 };
 const MAX_TREE_DEPTH: u64 = 10_000;
+const MAX_STAGES: u64 = 1000;
 const MAX_DAYS: u64 = 30;
 const DAY: Nanos = 86_400 * 1_000_000_000;
 /// Half of what a sum of durations can hold.
@@ -37,7 +38,8 @@ pub fn check_size(build: &Build) -> Result<(), ImportError> {
     check(build.samples.len() as u64, MAX_PHASES, "samples")?;
     let stamps = build.stamps.len() + build.commits.counts.len();
     check(stamps as u64, MAX_STRINGS, "stamps of files")?;
-    let notes = build.notices.len() + build.connects.len() + build.calls.len();
+    let notes =
+        build.notices.len() + build.connects.len() + build.calls.len() + build.daemons.len();
     check(notes as u64, MAX_PROCESSES, "notices and connections")?;
     check(build.strings.count() as u64, MAX_STRINGS, "distinct paths and words")?;
     check_text(build.strings.total_bytes())
@@ -45,6 +47,10 @@ pub fn check_size(build: &Build) -> Result<(), ImportError> {
 
 pub fn check_processes(count: usize) -> Result<(), ImportError> {
     check(count as u64, MAX_PROCESSES, "processes")
+}
+
+pub fn check_stages(count: usize) -> Result<(), ImportError> {
+    check(count as u64, MAX_STAGES, "stages")
 }
 
 pub fn check_phases(count: usize) -> Result<(), ImportError> {

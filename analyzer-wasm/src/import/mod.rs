@@ -18,7 +18,7 @@ mod zip;
 pub use lean::{LEAN_FROM_BYTES, load_lean};
 pub use limits::{MAX_FILE_BYTES, check_file_size};
 
-use crate::model::{Build, Meta, Status, Timing, Warning};
+use crate::model::{Build, Id, Meta, Status, Timing, Warning};
 use std::cmp::Reverse;
 
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +43,8 @@ struct Importer<Input: ?Sized> {
     recognises: fn(&Input) -> bool,
     read: fn(&Input, &mut Build) -> Result<(), ImportError>,
 }
+
+pub(crate) const MERGED: &str = "merged recordings";
 
 const BINARY: &[Importer<[u8]>] = &[recording::IMPORTER, original::IMPORTER];
 /// The first that recognises a file reads it.
@@ -115,7 +117,7 @@ fn read_as<Input: ?Sized>(
 
 /// The model's name for a format that a converted recording says it came from.
 fn format_named(name: &str) -> Option<&'static str> {
-    let binary = BINARY.iter().map(|importer| importer.format);
+    let binary = BINARY.iter().map(|importer| importer.format).chain([MERGED]);
     binary.chain(TEXT.iter().map(|importer| importer.format)).find(|&format| format == name)
 }
 
@@ -150,12 +152,15 @@ pub(crate) fn settle(build: &mut Build) {
         }
         Timing::Total { .. } => (phase.process, phase.thread, None),
     });
+    let stage_of = build.stage_of_each();
     let processes = &mut build.processes;
     let ends = processes.end.iter().chain(build.files.time.last());
     build.meta.end = ends.fold(build.meta.end, |latest, &end| latest.max(end));
     for process in processes.ids() {
         if processes.status[process] == Status::Running {
-            processes.end[process] = build.meta.end;
+            let stage = stage_of.get(process.index()).map(|&stage| &build.stages[stage]);
+            let end = stage.map_or(build.meta.end, |stage| stage.end.min(build.meta.end));
+            processes.end[process] = end.max(processes.start[process]);
         }
     }
 }

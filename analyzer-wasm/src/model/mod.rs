@@ -2,6 +2,7 @@
 
 mod files;
 mod ids;
+mod parts;
 mod phases;
 mod processes;
 mod rules;
@@ -13,6 +14,7 @@ pub use buildprof_proto::NoticeKind;
 pub use files::{FileEvent, FileEventId, FileEvents, FileFlags, FileOp, read_digest};
 pub(crate) use ids::define_id;
 pub use ids::{Column, Id};
+pub use parts::{Daemon, Machines, Stage};
 pub use phases::{Calls, Phase, PhaseId, Timing};
 pub use processes::{Exec, Extras, ProcessId, Processes, SlotSettings, Status};
 pub use rules::{Duty, Input, InputKind, Rule, Rulebook};
@@ -46,6 +48,9 @@ pub struct Build {
     pub watches: Vec<Watch>,
     pub environment: Environment,
     pub commits: Commits,
+    /// Empty unless it was merged. In the order of their starts.
+    pub stages: Vec<Stage>,
+    pub daemons: Vec<Daemon>,
     /// What the recorder could not see, as it stated it.
     pub notices: Vec<Notice>,
     /// What was wrong with the file, and what its format cannot tell.
@@ -62,11 +67,16 @@ pub struct Meta {
     pub command: Vec<StrId>,
     /// Empty if unknown.
     pub cwd: StrId,
+    /// For a pipeline, those of all its machines.
     pub cores: Option<u32>,
     pub memory_bytes: Option<u64>,
     pub architecture: Option<String>,
     pub recorder_version: Option<String>,
     pub unix_time_ns: Option<u64>,
+    /// Equal for recordings of one machine.
+    pub machine: Option<u64>,
+    /// What the git checkout was at.
+    pub commit: Option<String>,
     pub file_events: bool,
     pub fast_path: bool,
     pub compiler_traces: bool,

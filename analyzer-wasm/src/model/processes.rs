@@ -61,7 +61,7 @@ impl Extras {
 
 #[derive(Clone, Debug, Default)]
 pub struct Processes {
-    /// A recording has one root; an import may have any number.
+    /// A recording has one root, a pipeline one for each stage, and an import any number.
     pub parent: Column<ProcessId, Option<ProcessId>>,
     pub pid: Column<ProcessId, Option<u32>>,
     pub start: Column<ProcessId, Nanos>,

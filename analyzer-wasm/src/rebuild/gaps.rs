@@ -18,6 +18,7 @@ const TELLING: &[&str] = &[
     "stamps_stopped",
     "foreign_architecture",
     "daemon",
+    "daemon_shared",
     "recorder_fault",
 ];
 

@@ -193,7 +193,8 @@ impl Report {
     }
 
     /// Ten to twenty lines for the end of a build, and the warnings.
-    pub fn summary(analysis: &Analysis, style: Style) -> String {
+    /// `remark` is what the history has to say of it.
+    pub fn summary(analysis: &Analysis, remark: Option<String>, style: Style) -> String {
         let may_replay = analysis.leaves().count() <= MOST_JOBS_FOR_SUMMARY_FINDINGS;
         let mut report = Self::headlines(analysis, may_replay);
         if may_replay {
@@ -206,7 +207,8 @@ impl Report {
             && (!report.caches.is_empty() || analysis.build().processes.ids().any(compiles_cpp));
         let has_all_findings = may_replay && !lacks_reads;
         let cause = may_replay.then(|| rebuild::top_cause(analysis)).flatten();
-        Layout::Terminal(style).write(|page| report.write_summary(page, cause, has_all_findings))
+        let remarks = Vec::from_iter(remark.into_iter().chain(cause));
+        Layout::Terminal(style).write(|page| report.write_summary(page, &remarks, has_all_findings))
     }
 
     fn headlines(analysis: &Analysis, may_replay: bool) -> Self {
@@ -305,7 +307,7 @@ impl PathStep {
 }
 
 impl JobRow {
-    fn new(analysis: &Analysis, id: JobId) -> Self {
+    pub(crate) fn new(analysis: &Analysis, id: JobId) -> Self {
         let step = PathStep::observed(analysis, id);
         let inputs = analysis.rebuilt_inputs(id).into_iter();
         Self {

@@ -22,7 +22,7 @@ const OTHER_READERS_NAMED: usize = 3;
 /// For the summary of a rebuild.
 pub(super) fn top_cause(analysis: &Analysis) -> Option<String> {
     let why =
-        Why::may_be_rebuild(analysis).then(|| Why::new(analysis, &Steps::new(analysis), None))?;
+        Why::may_be_rebuild(analysis).then(|| Why::new(analysis, &Steps::new(analysis), &[]))?;
     let cause = why.causes.first().filter(|cause| cause.kind != CauseKind::Unknown)?;
     let more = match why.causes.len() {
         1 => String::new(),

@@ -1,7 +1,7 @@
 //! The report for people: a summary after each recording, and the full text.
 
 use super::Align::{Left, Path, Right};
-use super::verdict::{write_failures, write_ledger_bar};
+use super::verdict::{write_failures, write_ledger_bar, write_stages};
 use super::{Layout, Page, PathStep, Report, Style};
 use crate::analysis::{MemoryFit, Order, Prediction, Total, WaitKind};
 use crate::findings;
@@ -23,13 +23,13 @@ impl Report {
     pub(super) fn write_summary(
         &self,
         page: &mut dyn Page,
-        cause: Option<String>,
+        remarks: &[String],
         has_all_findings: bool,
     ) {
         self.write_opening(page, SUMMARY_FAILURES);
         // Of a build that failed, the time matters little and the error must stay in view.
         if self.judgement.failures.is_empty() {
-            cause.iter().for_each(|cause| page.paragraph("", cause));
+            remarks.iter().for_each(|remark| page.paragraph("", remark));
             self.write_gains(page, has_all_findings);
         }
         self.warnings.iter().for_each(|warning| page.warning(&warning.message));
@@ -87,6 +87,7 @@ impl Report {
             write_ledger_bar(page, &self.judgement.ledger);
         }
         self.caches.iter().for_each(|cache| page.paragraph("", &cache.message));
+        write_stages(page, &self.judgement.stages);
         self.top.iter().for_each(|jobs| super::top::write_top(page, jobs));
         self.memory_fit.iter().for_each(|fit| write_memory_fit(page, fit));
         if let Some(prediction) = &self.prediction {
@@ -226,7 +227,7 @@ impl Report {
         if steps.is_empty() {
             return;
         }
-        let kinds = [WaitKind::Dependency, WaitKind::Slot, WaitKind::Driver];
+        let kinds = [WaitKind::Dependency, WaitKind::Slot, WaitKind::Driver, WaitKind::Queue];
         let counts = kinds.into_iter().filter_map(|kind| {
             let count = steps.iter().filter(|step| step.waited_for == kind).count();
             (count > 0).then(|| format!("{count} for {}", cause(kind)))
@@ -285,6 +286,7 @@ fn cause(kind: WaitKind) -> &'static str {
         WaitKind::Dependency => "a dependency",
         WaitKind::Slot => "a slot",
         WaitKind::Driver => "the driver",
+        WaitKind::Queue => "a machine",
     }
 }
 

@@ -1,9 +1,10 @@
 //! The report's text on failures, and on where the core time went.
 
+use super::Align::{Left, Right};
 use super::Page;
 use super::page::Part;
-use crate::text::{counted, printable, run_in, shortened};
-use crate::verdict::{Failure, LedgerRow};
+use crate::text::{counted, duration_s, printable, run_in, shortened};
+use crate::verdict::{Failure, LedgerRow, StageRow};
 
 const MOST_COMMAND_CHARS: usize = 300;
 const LEAST_SHARE: f64 = 0.02;
@@ -52,4 +53,36 @@ pub(super) fn write_ledger_bar(page: &mut dyn Page, ledger: &[LedgerRow]) {
     if !parts.is_empty() {
         page.bar(&parts);
     }
+}
+
+pub(super) fn write_stages(page: &mut dyn Page, stages: &[StageRow]) {
+    if stages.is_empty() {
+        return;
+    }
+    page.heading("Stages, by machine");
+    let row = |stage: &StageRow| {
+        let cores = stage.cores_used.zip(stage.cores);
+        vec![
+            stage.machine.to_string(),
+            if stage.is_on_path { "*" } else { "" }.to_owned(),
+            stage.name.clone(),
+            duration_s(stage.queued_s),
+            duration_s(stage.start_s),
+            duration_s(stage.end_s - stage.start_s),
+            cores.map_or(String::new(), |(used, cores)| format!("{used:.1} of {cores}")),
+            stage.follows.clone().unwrap_or_default(),
+        ]
+    };
+    let columns = [
+        ("Machine", Right),
+        ("", Right),
+        ("Stage", Left),
+        ("Queued", Right),
+        ("Start", Right),
+        ("Time", Right),
+        ("Cores", Right),
+        ("Follows", Left),
+    ];
+    page.table(&columns, &Vec::from_iter(stages.iter().map(row)));
+    page.aside("  ", "*: on the path. Queued: from the end of what it follows to its start.");
 }

@@ -28,6 +28,7 @@ fn each_part_uses_only_those_before_it() {
         "model",
         "tools",
         "import",
+        "combine",
         "analysis",
         "phases",
         "warnings.rs",
@@ -38,7 +39,9 @@ fn each_part_uses_only_those_before_it() {
         "report",
     ];
     for (index, part) in parts.iter().enumerate() {
-        for later in parts[index + 1..].iter().chain(&["diff", "export", "view"]) {
+        for later in
+            parts[index + 1..].iter().chain(&["diff", "history", "tables", "export", "view"])
+        {
             let module = later.trim_end_matches(".rs");
             assert_never_names(&source.join(part), &format!("crate::{module}"));
         }

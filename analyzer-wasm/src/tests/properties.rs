@@ -170,12 +170,12 @@ fn ask_everything(analysis: &Analysis) -> Report {
         );
         let steps = Steps::new(analysis);
         let earlier = crate::diff::since(analysis, analysis).ok();
-        assert!(!Why::new(analysis, &steps, earlier.as_ref()).text(layout).is_empty());
+        assert!(!Why::new(analysis, &steps, earlier.as_slice()).text(layout).is_empty());
         assert!(!Impact::new(analysis, &steps, &Default::default()).text(layout).is_empty());
         assert!(!Audit::new(analysis, &steps).text(layout).is_empty());
         assert!(JobSearch::new(analysis, "").is_none_or(|found| !found.text(layout).is_empty()));
     }
-    assert!(!Report::summary(analysis, style).is_empty());
+    assert!(!Report::summary(analysis, None, style).is_empty());
     let core_s: f64 = report.judgement.ledger.iter().map(|row| row.core_s).sum();
     assert!(
         (core_s - f64::from(report.cores.unwrap_or(0)) * report.wall_s).abs() < 1e-6,
@@ -224,7 +224,7 @@ fn the_summary_of_a_large_build_is_that_of_its_report() {
         export::write_recording(analyse(&text).build(), &mut bytes).unwrap();
         let [lean, whole] =
             [import::load_lean(&mut std::io::Cursor::new(&bytes)), import::load(&bytes)]
-                .map(|build| Report::summary(&Analysis::new(build.unwrap()), style));
+                .map(|build| Report::summary(&Analysis::new(build.unwrap()), None, style));
         assert_eq!(lean, whole, "seed {seed}");
     }
 }

@@ -126,7 +126,7 @@ fn impact_and_why_agree_with_the_rules() {
         let edited = rng.usize(..JOBS / 2);
         let stale = followers(&jobs, edited, false);
         let rebuild = build(&jobs, &stale);
-        let causes = Why::new(&rebuild, &Steps::new(&rebuild), None).causes;
+        let causes = Why::new(&rebuild, &Steps::new(&rebuild), &[]).causes;
         let found = Vec::from_iter(causes.into_iter().map(|cause| (cause.path, cause.job_count)));
         assert_eq!(found, [(Some(format!("/p/in{edited}")), stale.len())], "seed {seed}");
     }

@@ -77,8 +77,8 @@ pub(super) const TOOLS: &[Tool] = &[
             applies: |command| command.operands().next().is_some(),
             daemon: "the sccache server",
             addresses: &["127.0.0.1:4226"],
-            way_out: "Build without sccache (unset RUSTC_WRAPPER or the compiler launcher), or \
-                      run `sccache --stop-server` first, so that the build starts its own",
+            stop: Some(|command| super::drivers::client_with(command, ["--stop-server"])),
+            way_out: "Or build without sccache: unset RUSTC_WRAPPER or the compiler launcher",
         }),
         response_files: ResponseFiles::AsItsCompiler,
         ..Tool::new(&["sccache"], Category::Compile, Role::Worker)

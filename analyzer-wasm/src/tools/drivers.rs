@@ -27,6 +27,8 @@ const fn host(programs: &'static [&'static str], hand_off: Option<HandOff>) -> T
     }
 }
 
+const BAZEL: &[&str] = &["bazel", "bazelisk", "bazel-real"];
+
 pub(super) const TOOLS: &[Tool] = &[
     Tool {
         slots: Some(Slots {
@@ -85,10 +87,15 @@ pub(super) const TOOLS: &[Tool] = &[
             applies: |command| !command.has("--batch"),
             daemon: "the Bazel server",
             addresses: &[],
-            way_out: "Run `bazel --batch ...`",
+            stop: Some(|command| {
+                // Its startup options choose the server.
+                let options = command.words().take_while(|word| word.starts_with('-'));
+                client_with(command, options.chain(["shutdown"]))
+            }),
+            way_out: "Or run `bazel --batch ...`",
         }),
         slots: Some(Slots { flag: "--jobs=", held_by_threads: true, ..Slots::ONE_FOR_EACH_CORE }),
-        ..scheduler(&["bazel", "bazelisk", "bazel-real"])
+        ..scheduler(BAZEL)
     },
     host(
         &["gradle", "gradlew"],
@@ -96,7 +103,11 @@ pub(super) const TOOLS: &[Tool] = &[
             applies: |command| !command.has("--no-daemon"),
             daemon: "the Gradle daemon",
             addresses: &[],
-            way_out: "Add `--no-daemon`",
+            stop: Some(|command| {
+                let home = command.value("--gradle-user-home").or(command.value("-g"));
+                client_with(command, home.into_iter().flat_map(|it| ["-g", it]).chain(["--stop"]))
+            }),
+            way_out: "Or add `--no-daemon`",
         }),
     ),
     host(
@@ -105,7 +116,8 @@ pub(super) const TOOLS: &[Tool] = &[
             applies: |command| !command.has("--no-buckd"),
             daemon: "the Buck2 daemon",
             addresses: &[],
-            way_out: "Run `buck2 --no-buckd ...`",
+            stop: Some(|command| client_with(command, ["kill"])),
+            way_out: "Or run `buck2 --no-buckd ...`",
         }),
     ),
     host(
@@ -114,7 +126,8 @@ pub(super) const TOOLS: &[Tool] = &[
             applies: |_| true,
             daemon: "the Maven daemon",
             addresses: &[],
-            way_out: "Run `mvn`",
+            stop: Some(|command| client_with(command, ["--stop"])),
+            way_out: "Or run `mvn`",
         }),
     ),
     Tool {
@@ -125,12 +138,28 @@ pub(super) const TOOLS: &[Tool] = &[
             },
             daemon: "the Docker daemon",
             addresses: &["/docker.sock", "/buildkitd.sock"],
+            stop: None,
             way_out: "No flag avoids that: run buildprof inside the container",
         }),
         ..Tool::new(&["docker", "docker-compose", "buildctl"], Category::Other, Role::Worker)
             .speaking(&vocabulary::BUILD_SYSTEM)
     },
 ];
+
+/// The client's own program with other arguments.
+pub(super) fn client_with<'a>(
+    client: &Command,
+    words: impl IntoIterator<Item = &'a str>,
+) -> Vec<String> {
+    [client.invoked_as.to_string()].into_iter().chain(words.into_iter().map(String::from)).collect()
+}
+
+/// Whether this program writes a profile of the work on its threads without being asked.
+pub fn writes_profile(argv0: &[u8]) -> bool {
+    let name = argv0.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    name.starts_with(b"bazel")
+        && super::identify(&String::from_utf8_lossy(name), "").0.programs == BAZEL
+}
 
 /// For the second pip, which fills a new environment with what a package needs to build.
 pub(super) fn pip_advice(command: &Command) -> Option<Remedy> {

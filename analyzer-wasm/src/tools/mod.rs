@@ -20,8 +20,8 @@ mod zig;
 pub(crate) use c_family::{LIBTOOL, lists_its_inputs};
 pub(crate) use command::{Command, relative_path};
 pub use command::{file_name, folder_of, join_path, split_words};
-pub use drivers::ninja_manifest;
 pub(crate) use drivers::{forces_all, runs_workspaces_in_turn};
+pub use drivers::{ninja_manifest, writes_profile};
 pub use fixes::Fix;
 pub(crate) use go::{go_package, is_go_cache_entry};
 pub(crate) use languages::{CPP, language_of};
@@ -213,14 +213,19 @@ pub enum RuleSource {
     NinjaManifest,
 }
 
-/// A tool that can give its work to a daemon, where no recording sees it.
+/// A tool that can give its work to a daemon.
 pub(crate) struct HandOff {
     pub applies: fn(&Command) -> bool,
     pub daemon: &'static str,
     /// How the addresses that it listens on end.
     pub addresses: &'static [&'static str],
+    /// The command that ends it, if a build can start it.
+    pub stop: Option<StopCommand>,
+    /// How to do without it.
     pub way_out: &'static str,
 }
+
+type StopCommand = fn(&Command) -> Vec<String>;
 
 pub(crate) struct Tool {
     /// Its names, without target prefix or version.

@@ -91,7 +91,7 @@ impl LedgerRow {
             let actions = actions(analysis);
             return actions.ids().filter(|&it| Some(actions[it]) == self.action).collect();
         };
-        let cores = analysis.build().meta.cores.map_or(1.0, f64::from);
+        let cores = analysis.build().cores_at_hand().map_or(1.0, f64::from);
         let mut processes = Vec::new();
         for id in analysis.jobs().ids() {
             let job = analysis.job(id);
@@ -99,6 +99,9 @@ impl LedgerRow {
             let is_much = |time| time > job.span.duration() / 4;
             let belongs = match cause {
                 Idleness::BuildSystem => analysis.category(job.process) == Category::BuildSystem,
+                Idleness::Queue => {
+                    job.parent.is_none() && analysis.wait(id).kind == WaitKind::Queue
+                }
                 _ if job.is_driver() => false,
                 Idleness::Dependencies => {
                     left_cores_idle && analysis.wait(id).kind != WaitKind::Slot

@@ -4,14 +4,18 @@ mod bounds;
 mod failures;
 mod ledger;
 mod occupancy;
+mod stages;
 mod up_to_date;
 
 pub use failures::Failure;
 pub use ledger::LedgerRow;
+pub use stages::StageRow;
+pub(crate) use up_to_date::had_nothing_to_do;
 
 use crate::analysis::{Analysis, JobId};
-use crate::model::NoticeKind;
+use crate::model::{Nanos, NoticeKind};
 use crate::text::{bytes, counted, duration, listed, signal_name};
+use crate::warnings::way_in;
 use occupancy::Occupancy;
 use serde::Serialize;
 
@@ -49,6 +53,8 @@ pub struct Judgement {
     pub failures: Vec<Failure>,
     /// It sums to the wall time times the cores, and is empty if those or the CPU times are unknown.
     pub ledger: Vec<LedgerRow>,
+    /// Empty unless the build was merged.
+    pub stages: Vec<StageRow>,
 }
 
 impl Judgement {
@@ -65,13 +71,17 @@ impl Judgement {
         let was_stopped = stopped_by.is_some() || failures.iter().any(Failure::is_interruption);
         failures.retain(|it| !(was_stopped && it.signal.is_some_and(failures::is_request_to_stop)));
 
+        let stages = stages::rows(analysis);
         let (kind, message) = if !failures.is_empty() {
             (VerdictKind::Failed, failed(analysis, &failures))
         } else if was_stopped || !meta.complete {
             (VerdictKind::Incomplete, incomplete(analysis, stopped_by))
+        } else if !stages.is_empty() {
+            let kind = occupancy.as_ref().map_or(VerdictKind::Unknown, |it| it.main_bound().0);
+            (kind, stages::sentence(analysis, &stages))
         } else if let Some(message) = handed_off(analysis) {
             (VerdictKind::Unknown, message)
-        } else if up_to_date::had_nothing_to_do(analysis) {
+        } else if had_nothing_to_do(analysis) {
             let wall = duration(analysis.wall());
             (
                 VerdictKind::NothingToDo,
@@ -89,7 +99,7 @@ impl Judgement {
         } else {
             (VerdictKind::Unknown, bounds::without_cpu_times(analysis))
         };
-        Self { verdict: Verdict { kind, message }, failures, ledger }
+        Self { verdict: Verdict { kind, message }, failures, ledger, stages }
     }
 }
 
@@ -142,20 +152,16 @@ fn incomplete(analysis: &Analysis, signal: Option<i32>) -> String {
 
 /// For a build that mostly waited for a daemon which the recording does not hold.
 fn handed_off(analysis: &Analysis) -> Option<String> {
-    let processes = &analysis.build().processes;
-    let (mut daemon, mut waited) = (None, 0);
-    for process in processes.ids() {
-        if let Some(hand_off) = analysis.hand_off(process) {
-            waited += analysis.self_time(process);
-            daemon = Some(hand_off);
-        }
-    }
-    let (daemon, wall) = (daemon?, analysis.wall());
+    let mut clients = analysis.unrecorded_hand_offs();
+    clients.retain(|&(client, _)| analysis.hand_off(client).is_some());
+    let waited: Nanos = clients.iter().map(|&(client, _)| analysis.self_time(client)).sum();
+    let (&(client, daemon), wall) = (clients.last()?, analysis.wall());
     let is_unseen = waited > wall / 2 && analysis.cpu().is_some_and(|cpu| cpu < waited / 2);
     is_unseen.then(|| {
         format!(
-            "Unknown: most of the work went to {}, where it is not recorded. {}.",
-            daemon.daemon, daemon.way_out
+            "Unknown: most of the work went to {}, where it is not recorded. {}",
+            daemon.daemon,
+            way_in(analysis, client, daemon)
         )
     })
 }

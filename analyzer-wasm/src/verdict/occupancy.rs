@@ -2,7 +2,7 @@
 
 use super::{BUSY, VerdictKind};
 use crate::analysis::{Analysis, Category, JobId, Span, WaitKind};
-use crate::model::{Column, Nanos, ProcessId};
+use crate::model::{Column, Machines, Nanos, ProcessId};
 use crate::tools::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,11 +12,18 @@ pub(super) enum Idleness {
     Waiting,
     BuildSystem,
     OtherPrograms,
+    Queue,
 }
 
 impl Idleness {
-    pub const ALL: [Self; 5] =
-        [Self::Dependencies, Self::Slots, Self::Waiting, Self::BuildSystem, Self::OtherPrograms];
+    pub const ALL: [Self; 6] = [
+        Self::Dependencies,
+        Self::Slots,
+        Self::Waiting,
+        Self::BuildSystem,
+        Self::OtherPrograms,
+        Self::Queue,
+    ];
 
     /// For JSON, and for people.
     pub fn names(self) -> (&'static str, &'static str) {
@@ -26,6 +33,7 @@ impl Idleness {
             Self::Waiting => ("idle_waiting", "idle: running jobs waited"),
             Self::BuildSystem => ("idle_build_system", "idle: only the build system ran"),
             Self::OtherPrograms => ("idle_other_programs", "taken by other programs"),
+            Self::Queue => ("idle_queue", "idle: the machine had no stage"),
         }
     }
 }
@@ -60,6 +68,8 @@ struct Moment {
     /// Of those too.
     of_build_system: f64,
     without_slot: f64,
+    /// In a pipeline, those of the machines that have no stage.
+    cores_without_stage: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -68,16 +78,19 @@ enum Event {
     LeavesQueue,
     Starts,
     Ends,
+    /// A machine with so many cores gets its only stage, or loses it if that is negative.
+    MachineStarts(i32),
 }
 
 impl Occupancy {
     pub fn new(analysis: &Analysis, actions: &Column<ProcessId, Category>, cores: u32) -> Self {
         let cores = f64::from(cores);
         let core_time = cores * analysis.wall() as f64;
-        let mut this = Self { cores, core_time, idle: [0.0; 5], bounded: [0.0; 5] };
+        let mut this = Self { cores, core_time, idle: [0.0; 6], bounded: [0.0; 5] };
         let lost = analysis.time_lost_to_others().map_or(0.0, |(time, _)| time);
         let mut busy_cores = analysis.busy_cores().reader();
-        let (mut moment, mut start) = (Moment::default(), 0);
+        let cores_without_stage = if analysis.build().is_pipeline() { cores } else { 0.0 };
+        let (mut moment, mut start) = (Moment { cores_without_stage, ..Moment::default() }, 0);
         for (time, (job, event)) in events(analysis) {
             this.add(moment, Span { start, end: time }, busy_cores.area_until(time));
             moment.apply(analysis, actions, job, event);
@@ -101,12 +114,14 @@ impl Occupancy {
         }
         let (busy, running) = (cpu / time, moment.running.round());
         let is_build_system = moment.of_build_system.round() >= running;
-        let idle = (self.cores - busy).max(0.0);
-        let unused = (self.cores - running).clamp(0.0, idle);
+        let cores = self.cores - moment.cores_without_stage;
+        let idle = (cores - busy).max(0.0);
+        let unused = (cores - running).clamp(0.0, idle);
         let queued = moment.without_slot.round().min(unused);
         let otherwise =
             if is_build_system { Idleness::BuildSystem } else { Idleness::Dependencies };
         self.idle[Idleness::Waiting as usize] += (idle - unused) * time;
+        self.idle[Idleness::Queue as usize] += moment.cores_without_stage * time;
         self.idle[Idleness::Slots as usize] += queued * time;
         self.idle[otherwise as usize] += (unused - queued) * time;
 
@@ -116,7 +131,7 @@ impl Occupancy {
             VerdictKind::Waiting
         } else if is_build_system {
             VerdictKind::BuildSystem
-        } else if wanted >= BUSY * self.cores {
+        } else if wanted >= BUSY * cores {
             VerdictKind::CpuBound
         } else if queued > 0.0 {
             VerdictKind::SlotBound
@@ -148,6 +163,10 @@ impl Moment {
         id: JobId,
         event: Event,
     ) {
+        if let Event::MachineStarts(cores) = event {
+            self.cores_without_stage -= f64::from(cores);
+            return;
+        }
         let change = if matches!(event, Event::Queues | Event::Starts) { 1.0 } else { -1.0 };
         if matches!(event, Event::Queues | Event::LeavesQueue) {
             self.without_slot += change;
@@ -179,6 +198,25 @@ fn events(analysis: &Analysis) -> Vec<(Nanos, (JobId, Event))> {
             events.extend([(start, (id, Event::Starts)), (end, (id, Event::Ends))]);
         }
     }
+    for (span, cores) in machines_in_use(analysis) {
+        let event = |cores| (JobId::default(), Event::MachineStarts(cores));
+        events.extend([(span.start, event(cores)), (span.end, event(-cores))]);
+    }
     events.sort_unstable_by_key(|&(time, _)| time);
     events
+}
+
+/// Each stretch in which a machine had a stage, and its cores.
+fn machines_in_use(analysis: &Analysis) -> Vec<(Span, i32)> {
+    let stages = &analysis.build().stages;
+    let (machines, mut stretches) = (Machines::of(stages), Vec::new());
+    let mut busy_until = vec![0; machines.cores.len()];
+    for (stage, &machine) in stages.iter().zip(&machines.of_stage) {
+        let Span { start, end } = analysis.lifetime(stage.process);
+        let span =
+            Span { start: start.max(busy_until[machine]), end: end.max(busy_until[machine]) };
+        busy_until[machine] = span.end;
+        stretches.push((span, machines.cores[machine].unwrap_or(0).try_into().unwrap_or(0)));
+    }
+    stretches
 }

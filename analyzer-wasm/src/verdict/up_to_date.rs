@@ -6,7 +6,7 @@ use crate::rebuild::{is_bookkeeping, is_plain};
 use crate::tools::Role;
 
 /// A build system ran, and started nothing but its own checks and messages.
-pub(super) fn had_nothing_to_do(analysis: &Analysis) -> bool {
+pub(crate) fn had_nothing_to_do(analysis: &Analysis) -> bool {
     let build = analysis.build();
     let is_scheduler = |process| analysis.identity(process).role == Role::Scheduler;
     if !build.meta.real_processes || !build.processes.ids().any(is_scheduler) {
@@ -18,7 +18,11 @@ pub(super) fn had_nothing_to_do(analysis: &Analysis) -> bool {
         let job = analysis.job_of(process);
         let is_shell_call = analysis.duty(job).is_some_and(|(_, duty)| duty.rule.is_none());
         let only_drives = analysis.job(job).is_driver() && is_plain(analysis, process);
-        if is_shell_call || only_drives || is_bookkeeping(analysis, process) {
+        if is_shell_call
+            || only_drives
+            || analysis.identity(process).is_daemon
+            || is_bookkeeping(analysis, process)
+        {
             continue;
         }
         if !is_plain(analysis, process) || !build.meta.file_events {

@@ -58,7 +58,8 @@ impl View {
         self.why.get_or_init(|| {
             let compared = self.baseline.as_ref().map(|it| diff::since(it, &self.analysis));
             let earlier = compared.as_ref().and_then(|result| result.as_ref().ok());
-            let mut why = Why::new(&self.analysis, self.steps(), earlier);
+            let mut why =
+                Why::new(&self.analysis, self.steps(), earlier.map_or(&[], std::slice::from_ref));
             if let Some(Err(reason)) = compared {
                 let message = format!("The recording under Compare tells nothing here: {reason}.");
                 why.warnings.push(Warning { kind: "not_compared", message });

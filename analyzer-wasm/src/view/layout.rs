@@ -6,7 +6,7 @@ use super::packing::Packer;
 use super::phase_rows::PhaseRows;
 use super::rows::{Bar, Content, Rows};
 use crate::analysis::{Analysis, Span};
-use crate::model::{Column, ProcessId};
+use crate::model::{Column, Id, Machines, ProcessId};
 use foldhash::HashSet;
 
 /// What the user has collapsed and expanded.
@@ -65,7 +65,10 @@ pub fn lay_out(analysis: &Analysis, phases: &PhaseRows, folding: &Folding) -> Ro
         }
         blocks[process] = block;
     }
-    pack(analysis.roots(), 0, &mut blocks);
+    let mut first_row = 0;
+    for roots in roots_by_machine(analysis) {
+        first_row += pack(&roots, first_row, &mut blocks) + 1;
+    }
 
     let mut bars = Vec::with_capacity(processes.count() + phase_bars.len());
     for process in shown() {
@@ -77,6 +80,17 @@ pub fn lay_out(analysis: &Analysis, phases: &PhaseRows, folding: &Folding) -> Ro
     let beneath = |(process, bar): (_, Bar)| Bar { row: blocks[process].row + 1 + bar.row, ..bar };
     bars.extend(phase_bars.into_iter().map(beneath));
     Rows::new(bars)
+}
+
+fn roots_by_machine(analysis: &Analysis) -> Vec<Vec<ProcessId>> {
+    let build = analysis.build();
+    let (stage_of, machines) = (build.stage_of_each(), Machines::of(&build.stages));
+    let mut groups = vec![Vec::new(); machines.cores.len().max(1)];
+    for &root in analysis.roots() {
+        let machine = stage_of.get(root.index()).map_or(0, |&stage| machines.of_stage[stage]);
+        groups[machine].push(root);
+    }
+    groups
 }
 
 fn cover(a: Span, b: Span) -> Span {

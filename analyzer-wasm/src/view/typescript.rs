@@ -29,6 +29,7 @@ impl TypeVisitor for Declarations {
 pub fn typescript() -> String {
     let mut declarations = Declarations::default();
     declarations.visit::<Protocol>();
+    declarations.visit::<crate::history::Listing>();
     let types = Vec::from_iter(declarations.texts).join("\n");
     let flags = FLAG_NAMES.map(|(name, bit)| format!("{name}: {bit}")).join(", ");
     format!(

@@ -88,6 +88,8 @@ pub fn run(mut options: record::Options) -> Result<ExitCode> {
     let project = project
         .with_context(|| format!("cannot write the demo to {}", env::temp_dir().display()))?;
     options.output = path::absolute(&options.output)?;
+    // Its folder is gone before anyone could ask about it.
+    options.no_history = true;
     env::set_current_dir(project.path())?;
     // The folder is named so that one which the user shares between projects stays untouched.
     let command = ["cargo", "build", "--release", "--offline", "--target-dir=target"];

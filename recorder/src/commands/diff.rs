@@ -1,23 +1,24 @@
-//! `buildprof diff BEFORE AFTER` and `buildprof diff AFTER --baseline FILE...`
+//! `buildprof diff [BEFORE AFTER]` and `buildprof diff AFTER --baseline FILE...`
 
 use super::output;
+use super::past::{Chosen, Past};
 use anyhow::{Context, bail};
-use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::diff::{By, Diff};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-#[command(override_usage = "buildprof diff [OPTIONS] <BEFORE> <AFTER>\n       \
+#[command(override_usage = "buildprof diff [OPTIONS] [<BEFORE> <AFTER>]\n       \
                             buildprof diff [OPTIONS] <AFTER> --baseline <FILE>...")]
 pub struct Args {
     /// The recording from before the change; with --baseline, the one from after it
-    before: PathBuf,
-    /// The recording from after it
-    #[arg(required_unless_present = "baseline", conflicts_with = "baseline")]
+    #[arg(requires = "second")]
+    before: Option<PathBuf>,
+    /// The recording from after it [default: this project's latest build and the last one like it]
+    #[arg(group = "second")]
     after: Option<PathBuf>,
     /// Judge against the spread of these earlier builds
-    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "second")]
     baseline: Vec<PathBuf>,
     /// What to judge by
     #[arg(long, value_enum, default_value = "wall")]
@@ -47,20 +48,30 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (baselines, after) = match args.after {
-        Some(after) => (vec![args.before], after),
+    let (earlier, later) = match args.after {
+        Some(after) => (Vec::from_iter(args.before), Some(after)),
         None => (args.baseline, args.before),
     };
-    let analyse = |path: &PathBuf| super::load(path).map(Analysis::new);
-    let baselines = baselines.iter().map(analyse).collect::<anyhow::Result<Vec<_>>>()?;
+    let mut baselines = Vec::new();
+    for path in earlier {
+        baselines.push(Chosen::named(path)?.analysis);
+    }
+    let after = if baselines.is_empty() {
+        let past = Past::here()?;
+        let latest = past.latest()?;
+        baselines.push(past.comparable_with(&latest)?.analysis);
+        latest
+    } else {
+        Chosen::named_or(later, Past::latest)?
+    };
     let by = match args.by {
         Measure::Wall => By::Wall,
         Measure::Cpu => By::Cpu,
     };
-    let diff = Diff::against(&baselines, &analyse(&after)?, by).context("no earlier build")?;
+    let diff = Diff::against(&baselines, &after.analysis, by).context("no earlier build")?;
     output::answer(&diff, args.json, args.markdown, Diff::text)?;
     if let Some(objection) = args.fail_over.and_then(|limit| diff.objection(limit)) {
-        bail!("{} does not pass. {objection}", after.display());
+        bail!("{} does not pass. {objection}", after.path.display());
     }
     Ok(ExitCode::SUCCESS)
 }

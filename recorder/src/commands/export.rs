@@ -1,8 +1,12 @@
-//! `buildprof export FILE --format FORMAT [-o OUT]`
+//! `buildprof export FILE... --format FORMAT [-o OUT]`
 
-use anyhow::Context;
+use crate::messages::say;
+use crate::parquet;
+use anyhow::{Context, bail, ensure};
 use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::export::{self, Format};
+use buildprof_analyzer::tables::Tables;
+use buildprof_analyzer::text::counted;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::fs;
 use std::io::{BufWriter, Write};
@@ -11,31 +15,69 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording, or another tool's trace
-    file: PathBuf,
+    /// A recording, or another tool's trace; for parquet, any number
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// The format to write
     #[arg(long, value_parser = format_parser())]
-    format: Format,
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "OUT")]
+    format: Target,
+    /// Write to this file instead of standard output; for parquet, add to this folder
+    #[arg(short, long, value_name = "OUT", required_if_eq("format", PARQUET))]
     output: Option<PathBuf>,
 }
 
-fn format_parser() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::NAMED.iter().map(|&(name, _)| name)).try_map(|chosen| {
+const PARQUET: &str = "parquet";
+
+#[derive(Clone, Copy)]
+enum Target {
+    File(Format),
+    Tables,
+}
+
+fn format_parser() -> impl TypedValueParser<Value = Target> {
+    let names = Format::NAMED.iter().map(|&(name, _)| name).chain([PARQUET]);
+    PossibleValuesParser::new(names).map(|chosen| {
         let found = Format::NAMED.iter().find(|(name, _)| *name == chosen);
-        found.map(|&(_, format)| format).ok_or("unknown format")
+        found.map_or(Target::Tables, |&(_, format)| Target::File(format))
     })
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let analysis = Analysis::new(super::load(&args.file)?);
-    let write = |out: &mut dyn Write| export::write(&analysis, args.format, out);
-    match args.output {
+pub fn run(Args { files, format, output }: Args) -> anyhow::Result<ExitCode> {
+    match (format, &files[..]) {
+        (Target::Tables, _) => to_tables(&files, &output.unwrap_or_default())?,
+        (Target::File(format), [file]) => to_file(file, format, output)?,
+        (Target::File(_), _) => bail!("only --format parquet takes several files"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One build is in memory at a time.
+fn to_tables(files: &[PathBuf], folder: &Path) -> anyhow::Result<()> {
+    let mut unread = 0;
+    for file in files {
+        match super::load(file) {
+            Ok(build) => parquet::append(&Tables::new(&Analysis::new(build)), folder)?,
+            Err(error) => {
+                say(format_args!("{error:#}"));
+                unread += 1;
+            }
+        }
+    }
+    let exported =
+        format!("exported {} to {}", counted(files.len() - unread, "file"), folder.display());
+    ensure!(unread == 0, "{exported}, and left out {unread}");
+    say(exported);
+    Ok(())
+}
+
+fn to_file(file: &Path, format: Format, output: Option<PathBuf>) -> anyhow::Result<()> {
+    let analysis = Analysis::new(super::load(file)?);
+    let write = |out: &mut dyn Write| export::write(&analysis, format, out);
+    match output {
         None => super::output::to_stdout(write)?,
         Some(path) => {
             let name = path.display();
-            anyhow::ensure!(!is_same_file(&path, &args.file), "{name} is the file being exported");
+            ensure!(!is_same_file(&path, file), "{name} is the file being exported");
             let written =
                 super::output::private_file(&path).map(BufWriter::new).and_then(|mut out| {
                     write(&mut out)?;
@@ -44,7 +86,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             written.with_context(|| format!("cannot write {name}"))?;
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {

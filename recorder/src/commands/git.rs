@@ -1,12 +1,12 @@
 //! How often files were changed, by the history of the checkouts that they are in.
 
+use crate::project;
 use buildprof_analyzer::model::Warning;
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 pub struct History {
     days: u32,
@@ -24,9 +24,10 @@ impl History {
 
     pub fn commits_of(&mut self, path: &str) -> Option<u32> {
         let path = Path::new(path);
-        let top = self.checkouts.entry(path.parent()?.to_owned()).or_insert_with_key(|folder| {
-            folder.ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned)
-        });
+        let top = self
+            .checkouts
+            .entry(path.parent()?.to_owned())
+            .or_insert_with_key(|folder| project::checkout_of(folder).map(Path::to_owned));
         let top = top.clone()?;
         if !self.counts.contains_key(&top) {
             let counts = self.read(&top).map_err(|reason| {
@@ -40,17 +41,9 @@ impl History {
     }
 
     fn read(&mut self, top: &Path) -> Result<HashMap<PathBuf, u32>, String> {
-        let mut git = Command::new("git");
-        git.arg("-C").arg(top).args([
-            "log",
-            "-z",
-            "--name-only",
-            "--format=",
-            "--no-renames",
-            "--no-show-signature",
-        ]);
-        git.arg(format!("--since={} days ago", self.days)).stdin(Stdio::null());
-        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        let mut git = project::git(top);
+        git.args(["log", "-z", "--name-only", "--format=", "--no-renames", "--no-show-signature"]);
+        git.arg(format!("--since={} days ago", self.days));
         let log = git.output().map_err(|error| match error.kind() {
             ErrorKind::NotFound => "git is not installed".to_owned(),
             _ => error.to_string(),

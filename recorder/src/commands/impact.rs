@@ -1,15 +1,15 @@
-//! `buildprof impact FILE`
+//! `buildprof impact [FILE]`
 
 use super::git::History;
 use super::output;
+use super::past::{Chosen, Past};
+use crate::files;
 use anyhow::Context;
-use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::export::write_recording;
 use buildprof_analyzer::model::{Build, Commits};
 use buildprof_analyzer::rebuild::{Impact, ImpactQuestion, Steps};
 use buildprof_analyzer::tools::join_path;
 use clap::value_parser;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -19,9 +19,9 @@ const MOST_DAYS: i64 = 18_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording of a full build
+    /// A recording of a full build [default: this project's latest]
     #[arg(value_name = "FILE")]
-    recording: PathBuf,
+    recording: Option<PathBuf>,
     /// List the jobs that an edit of this file runs; may be repeated
     #[arg(long, value_name = "PATH")]
     file: Vec<PathBuf>,
@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let analysis = Analysis::new(super::load(&args.recording)?);
+    let analysis = Chosen::named_or(args.recording, Past::latest_full)?.analysis;
     let paths = args.file.iter().map(|path| as_recorded(analysis.build(), path)).collect();
     let question = ImpactQuestion { paths, jobs: args.jobs, cores: args.cores };
     let mut impact = Impact::new(&analysis, &Steps::new(&analysis), &question);
@@ -85,10 +85,5 @@ fn save(mut build: Build, impact: &Impact, path: &Path) -> anyhow::Result<()> {
         let path = build.strings.intern(file.path.as_bytes());
         build.commits.counts.extend(file.commits.map(|count| (path, count)));
     }
-    let path = std::path::absolute(path)?;
-    let mut out = BufWriter::new(tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?);
-    write_recording(&build, &mut out)?;
-    out.flush()?;
-    out.into_inner().map_err(|error| error.into_error())?.persist(&path)?;
-    Ok(())
+    Ok(files::write_whole(path, |out| write_recording(&build, out))?)
 }

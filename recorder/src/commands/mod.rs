@@ -1,5 +1,6 @@
 //! One file for each command, and what they share.
 
+mod aftermath;
 pub mod audit;
 pub mod completions;
 pub mod demo;
@@ -7,9 +8,12 @@ pub mod diff;
 pub mod examples;
 pub mod export;
 mod git;
+pub mod history;
 pub mod impact;
+pub mod merge;
 pub mod open;
 mod output;
+mod past;
 pub mod record;
 pub mod redact;
 pub mod report;
@@ -17,7 +21,7 @@ pub mod why;
 
 use anyhow::Context;
 use buildprof_analyzer::{import, model::Build};
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Seek};
 use std::{fs, path::Path};
 
 /// Reads a file of any supported format. The error names the file.
@@ -26,13 +30,14 @@ pub fn load(path: &Path) -> anyhow::Result<Build> {
 }
 
 /// For the summary of a recording that was just made: a large one is read in little memory.
-fn load_lean(path: &Path) -> anyhow::Result<Build> {
-    match fs::File::open(path) {
-        Ok(file) if file.metadata()?.len() >= import::LEAN_FROM_BYTES => {
-            import::load_lean(&mut BufReader::new(file)).with_context(|| path.display().to_string())
-        }
-        _ => load(path),
+fn load_lean(mut recording: &fs::File) -> anyhow::Result<Build> {
+    recording.rewind()?;
+    if recording.metadata()?.len() >= import::LEAN_FROM_BYTES {
+        return Ok(import::load_lean(&mut BufReader::new(recording))?);
     }
+    let mut bytes = Vec::new();
+    recording.read_to_end(&mut bytes)?;
+    Ok(import::load(&bytes)?)
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {

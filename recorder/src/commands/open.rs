@@ -1,7 +1,7 @@
-//! `buildprof open FILE | --example NAME`
+//! `buildprof open [FILE | --example NAME]`
 
 use crate::examples;
-use crate::serve::{self, Announce};
+use crate::serve::{self, Announce, Offer};
 use anyhow::Context;
 use buildprof_analyzer::import;
 use clap::builder::PossibleValuesParser;
@@ -11,8 +11,8 @@ const DEV_SERVER: &str = "http://localhost:10000";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording, or another tool's trace
-    #[arg(required_unless_present = "example", conflicts_with = "example")]
+    /// A recording, or another tool's trace [default: this project's latest build, with its history]
+    #[arg(conflicts_with = "example")]
     file: Option<PathBuf>,
     /// Open a built-in recording instead
     #[arg(long, value_name = "NAME")]
@@ -43,16 +43,19 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         args.serve.url = DEV_SERVER.parse().ok();
     }
     let example = examples::ALL.iter().find(|it| Some(it.name) == args.example.as_deref());
-    let (name, bytes) = match example {
-        Some(example) => (example.file_name(), example.recording.to_vec()),
-        None => {
-            let path = args.file.unwrap_or_default();
+    let (name, bytes) = match (example, args.file) {
+        (Some(example), _) => (example.file_name(), example.recording.to_vec()),
+        (None, None) => {
+            super::history::show_latest(&args.serve, None)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        (None, Some(path)) => {
             let bytes = super::read(&path)?;
             // A wrong file is refused here, before a browser opens for nothing.
             import::load(&bytes).with_context(|| path.display().to_string())?;
             (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes)
         }
     };
-    serve::show(&name, bytes, &args.serve, Announce::OnStdout)?;
+    serve::show(Offer::Recording { name, bytes }, &args.serve, Announce::OnStdout)?;
     Ok(ExitCode::SUCCESS)
 }

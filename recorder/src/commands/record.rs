@@ -1,11 +1,13 @@
 //! `buildprof [record] -- COMMAND...`
 
+use super::aftermath::Aftermath;
 use crate::messages::say;
-use crate::record::{self, Settings};
-use crate::serve;
+use crate::record::{self, Outcome, Settings};
+use crate::{history, project, serve};
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::PathBuf;
-use std::process::{ExitCode, ExitStatus};
+use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,6 +45,9 @@ pub struct Options {
     /// Do not read the rules of make and Ninja; the order of jobs is then guessed
     #[arg(long)]
     no_declared_order: bool,
+    /// Do not keep the build in the history, as with BUILDPROF_HISTORY=off
+    #[arg(long)]
+    pub no_history: bool,
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
@@ -62,15 +67,16 @@ pub fn run_subcommand(args: SubcommandArgs) -> anyhow::Result<ExitCode> {
 pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let outcome = record::record(&Settings {
         command,
+        commit: project::current_commit(),
         output: options.output.clone(),
         file_events: !options.no_file_events,
         fast_path: !options.no_fast_path,
         compiler_traces: options.compiler_traces,
         declared_order: !options.no_declared_order,
     })?;
-    if outcome.saved {
+    if let Some(recording) = &outcome.recording {
         // Not even a crash or a lack of memory in the analysis may change the exit status.
-        if let Err(cause) = record::run_apart(|| present(options, outcome.status)) {
+        if let Err(cause) = record::run_apart(|| present(options, recording, &outcome)) {
             let output = options.output.display();
             say(format_args!("warning: saved {output}, but could not show it: {cause}"));
         }
@@ -78,13 +84,16 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
     Ok(record::exit_like(outcome.status))
 }
 
-fn present(options: &Options, status: ExitStatus) {
-    match super::load_lean(&options.output) {
-        Ok(build) => super::report::print_summary(build, options.quiet),
-        Err(error) => return say(format_args!("{error:#}")),
+fn present(options: &Options, recording: &File, outcome: &Outcome) {
+    let keeps_history = !options.no_history && !history::is_turned_off();
+    if let Err(error) = (Aftermath { keeps_history, is_quiet: options.quiet }).run(recording) {
+        return say(format_args!("{}: {error:#}", options.output.display()));
+    }
+    if !outcome.saved {
+        return;
     }
     // Someone who interrupted the build wants the prompt back, not a browser.
-    if status.code().is_some_and(|code| code != INTERRUPTED) {
+    if outcome.status.code().is_some_and(|code| code != INTERRUPTED) {
         serve::after_recording(&options.output, &options.serve, options.quiet);
     } else if !options.quiet {
         say(format_args!("saved {}", options.output.display()));

@@ -1,19 +1,17 @@
-//! `buildprof report FILE`, and the summary after a recording.
+//! `buildprof report [FILE]`
 
 use super::output;
+use super::past::{Chosen, Past};
 use anyhow::Context;
 use buildprof_analyzer::analysis::{Analysis, Scenario};
-use buildprof_analyzer::model::Build;
-use buildprof_analyzer::report::{CostlyJob, JobSearch, Report, warnings_text};
-use buildprof_analyzer::warnings;
-use std::io::{self, Write};
+use buildprof_analyzer::report::{CostlyJob, JobSearch, Report};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording, or another tool's trace
-    file: PathBuf,
+    /// A recording, or another tool's trace [default: this project's latest build]
+    file: Option<PathBuf>,
     /// Print the whole report as JSON
     #[arg(long)]
     json: bool,
@@ -47,7 +45,7 @@ fn size(text: &str) -> Result<u64, String> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { file, json, markdown, top, job, memory, jobs, cores } = args;
-    let analysis = Analysis::new(super::load(&file)?);
+    let Chosen { analysis, path: file, .. } = Chosen::named_or(file, Past::latest)?;
     if let Some(text) = job {
         let found = find_job(&analysis, &text, &file)?;
         output::answer(&found, json, markdown, JobSearch::text)?;
@@ -75,14 +73,4 @@ pub fn find_job(analysis: &Analysis, text: &str, file: &Path) -> anyhow::Result<
         let file = file.display();
         format!("no job in {file} has {text:?} in its label, target or command; `report --top` lists jobs")
     })
-}
-
-/// Writes the summary and the warnings to standard error, whose reader may be gone.
-pub fn print_summary(build: Build, only_warnings: bool) {
-    let (analysis, style) = (Analysis::new(build), output::style_of(&io::stderr()));
-    let summary = match only_warnings {
-        true => warnings_text(&warnings::collect(&analysis), style),
-        false => Report::summary(&analysis, style),
-    };
-    let _ = io::stderr().write_all(summary.as_bytes());
 }

@@ -1,4 +1,5 @@
-//! The conversation between the front process and the tracer. Either may die at any point.
+//! The tracer's conversations: with the front process, and with the tracer of a later build, its
+//! guest. Either side may die at any point.
 
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read, Write};
@@ -20,13 +21,27 @@ pub enum Message {
     Refused { errno: i32 },
     /// Tracer: the recording has ended early, or could not begin.
     Fault(String),
+    /// Tracer: what was to be added to the recording cannot be.
+    AdditionsLost(String),
     /// Tracer: nothing more will be written to the spool.
     Finished,
     /// Front: the spool has been dealt with.
     Published,
+    /// Guest: record your daemons for me. The answer is `Attached` or `Fault`.
+    Join(Wishes),
+    /// Guest: my build is over.
+    Leave,
+    /// Tracer: so many bytes of a recording follow.
+    Part { length: u64, is_shared: bool },
 }
 
-pub struct Control(UnixStream);
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Wishes {
+    pub fast_path: bool,
+    pub declared_order: bool,
+}
+
+pub struct Control(pub UnixStream);
 
 impl Control {
     pub fn pair() -> io::Result<(Self, Self)> {

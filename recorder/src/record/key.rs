@@ -1,14 +1,14 @@
 //! The user's key, under which values and contents are hashed. Without it a digest tells nothing,
 //! not even whether a guess is right.
 
+use crate::state;
 use buildprof_proto::Variable;
 use siphasher::sip::SipHasher24;
 use std::env;
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 #[derive(Clone, Copy)]
 pub struct Key(SipHasher24);
@@ -16,7 +16,7 @@ pub struct Key(SipHasher24);
 impl Key {
     /// There is none if the state folder cannot be written.
     pub fn of_user() -> Option<Self> {
-        let path = state_folder()?.join("key");
+        let path = state::folder()?.join("key");
         if fs::metadata(&path).is_err_and(|error| error.kind() == ErrorKind::NotFound) {
             // If another recording is first, its key is as good.
             let _ = create(&path);
@@ -44,15 +44,9 @@ impl Key {
     }
 }
 
-fn state_folder() -> Option<PathBuf> {
-    let given = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-    let usual = || Some(env::home_dir().filter(|it| it.is_dir())?.join(".local/state"));
-    Some(given.or_else(usual)?.join("buildprof"))
-}
-
 fn create(path: &Path) -> io::Result<()> {
     let folder = path.parent().ok_or(ErrorKind::NotFound)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    state::create_private(folder)?;
     let mut key = [0; 16];
     getrandom::fill(&mut key)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -8,6 +8,13 @@ use std::path::{Path, PathBuf};
 
 const GROUPS: &str = "/sys/fs/cgroup";
 
+/// A container has a name of its own, and cores of its own to count.
+pub fn machine() -> Option<u64> {
+    let boot = std::fs::read("/proc/sys/kernel/random/boot_id").ok()?;
+    let name = gethostname::gethostname();
+    Some(siphasher::sip::SipHasher13::new().hash(&[&boot, name.as_encoded_bytes()].concat()))
+}
+
 pub fn of(pid: Pid) -> Limits {
     let memberships = fs::read_to_string(format!("/proc/{pid}/cgroup")).unwrap_or_default();
     let machine_bytes = nix::sys::sysinfo::sysinfo().ok().map(|machine| machine.ram_total());

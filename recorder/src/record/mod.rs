@@ -5,6 +5,7 @@
 //! session of its own, and outlives the front if the build leaves a daemon, because a process
 //! under our seccomp filter cannot open a file without a tracer.
 
+mod additions;
 mod arch;
 mod budget;
 mod clock;
@@ -18,6 +19,7 @@ mod log;
 mod memory;
 mod output;
 mod procfs;
+mod profiles;
 #[allow(dead_code)]
 #[path = "../../preload/layout.rs"]
 mod ring_layout;

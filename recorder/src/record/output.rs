@@ -37,6 +37,18 @@ impl Output {
         Ok(Self { destination: absolute, folder, spool })
     }
 
+    /// Where the recording is written anew, if something is added to it.
+    pub fn completed(&self) -> PathBuf {
+        self.folder.join("completed.buildprof")
+    }
+
+    /// That file takes the spool's place, if it is there.
+    pub fn with_completed(&self) -> Option<Self> {
+        let spool = File::open(self.completed()).ok()?;
+        fs::rename(self.completed(), self.folder.join(SPOOL_NAME)).ok()?;
+        Some(Self { destination: self.destination.clone(), folder: self.folder.clone(), spool })
+    }
+
     /// A device or pipe, which is written to rather than replaced.
     pub fn is_special(&self) -> bool {
         fs::metadata(&self.destination).is_ok_and(|metadata| !metadata.is_file())
@@ -83,7 +95,7 @@ impl Output {
         let folder = destination.parent().unwrap_or(Path::new("/"));
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".buildprof-").permissions(Permissions::from_mode(PRIVATE));
+        builder.prefix(crate::files::UNFINISHED).permissions(Permissions::from_mode(PRIVATE));
         let Ok(staged) = builder.tempfile_in(folder) else { return self.overwrite(&destination) };
         self.copy_to(staged.as_file())?;
         // A file that is mounted into a container can be written but not replaced.

@@ -42,6 +42,26 @@ pub fn file_type(status: &Statx) -> FileType {
     FileType::from_raw_mode(status.stx_mode.into())
 }
 
+/// What each of a process's descriptors leads to.
+pub fn open_files(pid: Pid) -> Vec<Vec<u8>> {
+    let descriptors = numbers_in(&path(pid, "fd"));
+    descriptors.into_iter().filter_map(|it| link(pid, format_args!("fd/{it}")).ok()).collect()
+}
+
+pub fn numbers_in(folder: &Path) -> Vec<Pid> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok().map(Pid::from_raw))
+        .collect()
+}
+
+/// Readable even when the process's memory is not.
+pub fn command_line(pid: Pid) -> Vec<Vec<u8>> {
+    let line = fs::read(path(pid, "cmdline")).unwrap_or_default();
+    let words = line.strip_suffix(b"\0").map(|line| line.split(|&byte| byte == 0));
+    words.into_iter().flatten().map(<[u8]>::to_vec).collect()
+}
+
 /// Our own descriptor for one of a process's. It needs Linux 5.6.
 pub fn borrow_descriptor(pid: Pid, descriptor: i32) -> Option<OwnedFd> {
     let process = pidfd_open(rustix::process::Pid::from_raw(pid.as_raw())?, PidfdFlags::empty());

@@ -1,12 +1,14 @@
 //! What the recorder is asked to do, and what comes of it.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
 pub struct Settings {
     /// Never empty.
     pub command: Vec<OsString>,
+    pub commit: Option<String>,
     pub output: PathBuf,
     pub file_events: bool,
     pub fast_path: bool,
@@ -16,6 +18,8 @@ pub struct Settings {
 
 pub struct Outcome {
     pub status: ExitStatus,
+    /// The recording itself, whatever has become of the output since.
+    pub recording: Option<File>,
     /// Whether the output is now a recording that can be read back.
     pub saved: bool,
 }

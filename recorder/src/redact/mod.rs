@@ -84,6 +84,8 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
         watches,
         environment,
         commits,
+        stages,
+        daemons: _,
         notices,
         warnings,
     } = build;
@@ -120,6 +122,7 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
         editor.all(paths.iter_mut().chain(variables).chain(newest).chain([log]));
     }
     editor.all(commits.counts.iter_mut().map(|(path, _)| path));
+    editor.all(stages.iter_mut().flat_map(|stage| [&mut stage.name, &mut stage.cwd]));
     let details = notices.iter_mut().map(|notice| &mut notice.detail);
     for text in details.chain(warnings.iter_mut().map(|warning| &mut warning.message)) {
         if let Some(redacted) =

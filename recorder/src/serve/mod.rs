@@ -6,6 +6,7 @@ mod server;
 mod site;
 
 pub use hosted::HostedUi;
+pub use site::Offer;
 
 use crate::messages::say;
 use anyhow::{Context, Result, bail};
@@ -18,6 +19,13 @@ use std::time::Duration;
 
 /// The same port each time keeps the page's settings, and lets a port forward be set up once.
 const USUAL_PORT: u16 = 9417;
+
+/// How long to stay after the last request. The page asks for the recording once it has the rest.
+const LINGER: Duration = Duration::from_millis(500);
+/// A script may load the URL again, in a browser that remembers nothing.
+const LINGER_FOR_SCRIPTS: Duration = Duration::from_secs(15);
+/// An open page asks for the history again and again, but in the background only once a minute.
+const LINGER_FOR_HISTORY: Duration = Duration::from_secs(90);
 
 /// How a recording gets to a browser.
 #[derive(clap::Args)]
@@ -48,7 +56,9 @@ pub fn after_recording(path: &Path, args: &Args, quiet: bool) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let shown = fs::read(path)
             .with_context(|| format!("cannot read {}", path.display()))
-            .and_then(|bytes| show(&name, bytes, args, Announce::OnStderr));
+            .and_then(|bytes| {
+                show(Offer::Recording { name: name.into(), bytes }, args, Announce::OnStderr)
+            });
         match shown {
             Ok(()) => return,
             Err(error) => say(format_args!("{error:#}")),
@@ -73,9 +83,14 @@ pub enum Announce {
     OnStderr,
 }
 
-/// Serves a recording until the page has it, the wait is over or the user interrupts.
-pub fn show(name: &str, recording: Vec<u8>, args: &Args, announce: Announce) -> Result<()> {
-    let site = Site::new(name, recording, args.url.clone())?;
+/// Serves until the page has a recording or is done with a history, the wait is over or the user
+/// interrupts.
+pub fn show(offer: Offer, args: &Args, announce: Announce) -> Result<()> {
+    let (name, is_history) = match &offer {
+        Offer::Recording { name, .. } => (name.clone(), false),
+        Offer::History { .. } => ("the history".to_owned(), true),
+    };
+    let site = Site::new(offer, args.url.clone())?;
     let server = Server::bind(args.port).context("cannot listen on 127.0.0.1")?;
     let port = server.port();
     let url = site.page_url(port);
@@ -97,10 +112,16 @@ pub fn show(name: &str, recording: Vec<u8>, args: &Args, announce: Announce) -> 
     }
     let wait = (args.wait > 0).then(|| Duration::from_secs(args.wait));
     let limit = wait.map(|_| format!(" up to {} s", args.wait)).unwrap_or_default();
-    say(format_args!("waiting{limit} for the page to load (Ctrl-C stops)"));
+    let then = if is_history { ", then serving it the history while it is open" } else { "" };
+    say(format_args!("waiting{limit} for the page to load{then} (Ctrl-C stops)"));
 
     let scripted = announce == Announce::OnStdout && !io::stdout().is_terminal();
-    match (server.run(site, wait, scripted), &args.url) {
+    let linger = match (is_history, scripted) {
+        (true, _) => LINGER_FOR_HISTORY,
+        (false, true) => LINGER_FOR_SCRIPTS,
+        (false, false) => LINGER,
+    };
+    match (server.run(site, wait, linger), &args.url) {
         (Outcome::Delivered | Outcome::Interrupted, _) => Ok(()),
         (Outcome::NobodyCame, None) => bail!("no browser loaded {name} within {} s", args.wait),
         (Outcome::NobodyCame, Some(ui)) => bail!(

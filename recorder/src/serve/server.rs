@@ -16,11 +16,6 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{self, Instant};
 
-/// How long to stay after the last request. The page asks for the recording once it has the rest.
-const LINGER: Duration = Duration::from_millis(500);
-/// A script may load the URL again, in a browser that remembers nothing.
-const LINGER_FOR_SCRIPTS: Duration = Duration::from_secs(15);
-
 pub enum Outcome {
     Delivered,
     Interrupted,
@@ -48,11 +43,10 @@ impl Server {
         self.port
     }
 
-    /// Serves until the recording is delivered, or for `wait` if nobody asks for it.
-    pub fn run(mut self, site: Site, wait: Option<Duration>, scripted: bool) -> Outcome {
+    /// Serves until all is quiet for `linger` after the recording was delivered, or for `wait` if nobody asks for it.
+    pub fn run(mut self, site: Site, wait: Option<Duration>, linger: Duration) -> Outcome {
         let site = Rc::new(site);
         let downloads = Rc::new(Cell::new(0));
-        let linger = if scripted { LINGER_FOR_SCRIPTS } else { LINGER };
         LocalSet::new().block_on(&self.runtime, async {
             let mut connections = JoinSet::new();
             let mut deadline = wait.and_then(|wait| Instant::now().checked_add(wait));

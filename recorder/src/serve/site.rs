@@ -9,7 +9,9 @@ use hyper::header::{self, HeaderMap, HeaderValue};
 use hyper::http::{request::Parts, uri::Authority};
 use hyper::{Method, Response, StatusCode};
 use std::collections::HashMap;
+use std::fs;
 use std::io::Read;
+use std::path::PathBuf;
 
 const PAGE: &[u8] = include_bytes!("../../assets/ui.tar.zst");
 
@@ -27,16 +29,35 @@ pub enum Visit {
     Recording,
 }
 
+const HISTORY: &str = "history.json";
+
+pub enum Offer {
+    Recording {
+        name: String,
+        bytes: Vec<u8>,
+    },
+    /// One project's builds, of which the page opens the latest. Each goes by its address.
+    History {
+        listing: Vec<u8>,
+        recordings: HashMap<String, PathBuf>,
+        latest: String,
+        tab: Option<&'static str>,
+    },
+}
+
 pub struct Site {
     /// The first part of every path.
     secret: String,
     files: HashMap<String, Bytes>,
+    /// The only files that are ever read, by their addresses.
+    kept: HashMap<String, PathBuf>,
     recording_path: String,
+    tab: Option<&'static str>,
     hosted: Option<HostedUi>,
 }
 
 impl Site {
-    pub fn new(name: &str, recording: Vec<u8>, hosted: Option<HostedUi>) -> Result<Self> {
+    pub fn new(offer: Offer, hosted: Option<HostedUi>) -> Result<Self> {
         let mut random = [0; 16];
         getrandom::fill(&mut random).context("cannot get random bytes for the page's address")?;
         let secret = format!("{:032x}", u128::from_le_bytes(random));
@@ -44,18 +65,32 @@ impl Site {
             Some(_) => HashMap::new(),
             None => built_in_page().context("the built-in page is damaged")?,
         };
-        let recording_path = format!("recording/{}", url_safe(name));
-        files.insert(recording_path.clone(), recording.into());
-        Ok(Self { secret, files, recording_path, hosted })
+        let (kept, recording_path, tab) = match offer {
+            Offer::Recording { name, bytes } => {
+                let path = format!("recording/{}", url_safe(&name));
+                files.insert(path.clone(), bytes.into());
+                (HashMap::new(), path, None)
+            }
+            Offer::History { listing, recordings, latest, tab } => {
+                files.insert(HISTORY.to_owned(), listing.into());
+                (recordings, latest, tab)
+            }
+        };
+        Ok(Self { secret, files, kept, recording_path, tab, hosted })
     }
 
     pub fn page_url(&self, port: u16) -> String {
         let root = format!("http://127.0.0.1:{port}/{}/", self.secret);
-        match &self.hosted {
-            Some(ui) => format!("{}#!/?url={root}{}", ui.page(), self.recording_path),
+        let (page, base) = match &self.hosted {
+            Some(ui) => (ui.page(), &*root),
             // Relative, so that a forward from another port works too.
-            None => format!("{root}#!/?url={}", self.recording_path),
+            None => (root.clone(), ""),
+        };
+        let mut url = format!("{page}#!/?url={base}{}", self.recording_path);
+        if self.files.contains_key(HISTORY) {
+            url += &format!("&history={base}{HISTORY}");
         }
+        url + &self.tab.map_or(String::new(), |tab| format!("&tab={tab}"))
     }
 
     pub fn answer(&self, request: &Parts) -> (Response<Full<Bytes>>, Visit) {
@@ -80,18 +115,20 @@ impl Site {
         let Some(path) = self.behind_secret(request.uri.path()) else {
             return (StatusCode::NOT_FOUND, Visit::Refused);
         };
-        let Some(content) = self.files.get(path) else {
+        let read_kept = || Some(fs::read(self.kept.get(path)?).ok()?.into());
+        let Some(content) = self.files.get(path).cloned().or_else(read_kept) else {
             return (StatusCode::NOT_FOUND, Visit::Other);
         };
-        let is_recording = path == self.recording_path;
+        let is_recording = path == self.recording_path || self.kept.contains_key(path);
+        let is_private = is_recording || path == HISTORY;
         let headers = response.headers_mut();
-        let foreign = is_recording && !self.allow_origin(&request.headers, headers);
+        let foreign = is_private && !self.allow_origin(&request.headers, headers);
         match request.method {
             _ if foreign => (StatusCode::FORBIDDEN, Visit::Refused),
             Method::GET | Method::HEAD => {
                 let kind = content_type(if is_recording { "" } else { path });
                 headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(kind));
-                *response.body_mut() = Full::new(content.clone());
+                *response.body_mut() = Full::new(content);
                 let fetched = is_recording && request.method == Method::GET;
                 (StatusCode::OK, if fetched { Visit::Recording } else { Visit::Other })
             }

@@ -18,6 +18,9 @@ pub(super) struct Names<'a, T> {
     /// What each path led to, and in which generation. Moving a folder starts a new one.
     cache: Column<StrId, (u32, NameId)>,
     generation: u32,
+    /// The top of each machine's files, and of the one that paths now mean.
+    roots: Vec<NameId>,
+    root: NameId,
 }
 
 impl<'a, T: Default> Names<'a, T> {
@@ -29,7 +32,18 @@ impl<'a, T: Default> Names<'a, T> {
             values: vec![T::default()].into(),
             cache: Column::filled((0, ROOT), strings.count()),
             generation: 1,
+            roots: vec![ROOT],
+            root: ROOT,
         }
+    }
+
+    pub fn go_to_machine(&mut self, machine: usize) {
+        while self.roots.len() <= machine {
+            self.is_folder.push(true);
+            self.roots.push(self.values.push(T::default()));
+        }
+        self.generation += u32::from(self.root != self.roots[machine]);
+        self.root = self.roots[machine];
     }
 
     pub fn find(&mut self, path: StrId) -> NameId {
@@ -49,7 +63,7 @@ impl<'a, T: Default> Names<'a, T> {
             if let Some(rest @ ([] | [b'/', ..])) = rest {
                 let parts = [strings.bytes(real), rest].map(|it| it.split(|&byte| byte == b'/'));
                 let parts = parts.into_iter().flatten().filter(|part| !part.is_empty());
-                return parts.fold(ROOT, |folder, part| self.child((folder, part)));
+                return parts.fold(self.root, |folder, part| self.child((folder, part)));
             }
         }
         self.find(path)
@@ -72,7 +86,7 @@ impl<'a, T: Default> Names<'a, T> {
         let strings = self.strings;
         let mut parts = strings.bytes(path).split(|&byte| byte == b'/').filter(|it| !it.is_empty());
         let last = parts.next_back().unwrap_or_default();
-        let folder = parts.fold(ROOT, |folder, part| self.child((folder, part)));
+        let folder = parts.fold(self.root, |folder, part| self.child((folder, part)));
         (folder, last)
     }
 

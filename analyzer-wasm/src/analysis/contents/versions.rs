@@ -3,7 +3,8 @@
 use super::names::{NameId, Names};
 use crate::analysis::structure::{Identities, JobId, Jobs};
 use crate::model::{
-    Build, Column, FileEvent, FileEventId, FileFlags, FileOp, Nanos, ProcessId, StrId, define_id,
+    Build, Column, FileEvent, FileEventId, FileFlags, FileOp, Machines, Nanos, ProcessId, StrId,
+    define_id,
 };
 use crate::tools::{FileHabit, Role};
 use memchr::memmem;
@@ -107,7 +108,11 @@ impl<'a> Playback<'a> {
             uses: Vec::new(),
             writes: Vec::new(),
         };
+        let (stage_of, machines) = (build.stage_of_each(), Machines::of(&build.stages));
         for id in build.files.time.ids() {
+            if build.is_pipeline() {
+                playback.names.go_to_machine(machines.of_stage[stage_of[build.files.process[id]]]);
+            }
             playback.versions.of_event[id] = playback.apply(id, build.files.get(id));
         }
         playback

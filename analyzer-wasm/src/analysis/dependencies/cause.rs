@@ -35,6 +35,8 @@ pub enum Cause {
     TestRun,
     /// A program that could have run them side by side never did.
     InTurn,
+    /// No file tells what a stage of a pipeline waited for, and this was the last to end.
+    Stage,
     /// A slot sat free until then.
     Timing,
 }
@@ -51,12 +53,13 @@ impl Cause {
             Self::OwnWork => "own_work",
             Self::BuildScript => "build_script",
             Self::TestRun => "test_run",
+            Self::Stage => "stage",
             Self::Timing => "timing",
         }
     }
 
     pub fn is_guess(self) -> bool {
-        matches!(self, Self::InTurn | Self::Timing)
+        matches!(self, Self::InTurn | Self::Stage | Self::Timing)
     }
 }
 
@@ -86,6 +89,7 @@ impl Analysis {
             Cause::BuildScript => "needs its package's build script".into(),
             Cause::TestRun => "Cargo runs tests in turn, once all is compiled".into(),
             Cause::InTurn => "guessed: its script never ran two commands at once".into(),
+            Cause::Stage => "guessed: the last stage to end before this one".into(),
             Cause::Timing => "guessed from timing".into(),
         }
     }

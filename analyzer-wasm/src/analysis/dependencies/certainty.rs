@@ -44,6 +44,7 @@ impl Certainty {
             for &job in family {
                 let order = match family.len() {
                     _ if jobs.all[job].is_companion => continue,
+                    _ if driver.is_none() && structure.build.is_pipeline() => continue,
                     1 => Order::Declared,
                     _ if unexplained[job] => Order::Guessed,
                     _ => order_of(structure, job),
@@ -69,7 +70,7 @@ impl Certainty {
             .sum();
         let order = if !structure.build.meta.declared_order || guessed_work > NEARLY_ALL * work {
             Order::Guessed
-        } else if partial_work + guessed_work > NEGLIGIBLE * work {
+        } else if partial_work + guessed_work > NEGLIGIBLE * work || structure.build.is_pipeline() {
             Order::Partial
         } else {
             Order::Declared
@@ -130,6 +131,11 @@ impl Analysis {
         match (self.order(), self.certainty.least_known) {
             (Order::Declared, _) => {
                 "The order is declared: it comes from the build's own rules and scripts.".into()
+            }
+            (Order::Partial, _) if self.build.is_pipeline() => {
+                "The order is partly known: a stage follows those whose files it used, or else the \
+                 last to end before it."
+                    .into()
             }
             (Order::Partial, Some((job, Order::Partial))) => format!(
                 "The order is partly known: that of `{}` follows from its files and its habits.",

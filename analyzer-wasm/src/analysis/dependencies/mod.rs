@@ -11,6 +11,7 @@ mod lineage;
 mod own_work;
 mod promised;
 mod script;
+mod stages;
 mod timing;
 
 pub use cause::Cause;
@@ -18,6 +19,7 @@ pub use certainty::Order;
 
 pub(crate) use certainty::Certainty;
 pub(crate) use graph::{Graph, Link, NodeId};
+pub(crate) use stages::HandOver;
 pub(crate) use timing::JUST_AFTER;
 
 use super::Analysis;
@@ -72,6 +74,8 @@ pub(crate) struct Dependencies {
     pub joins: Vec<Join>,
     /// The files that have joins, and so only some of their edges.
     pub abridged_files: Vec<StrId>,
+    /// The files that one stage read before another had made them.
+    pub too_early: Vec<HandOver>,
 }
 
 impl Dependencies {
@@ -79,6 +83,7 @@ impl Dependencies {
         let jobs = structure.jobs;
         let mut found = Self::default();
         files::add(structure, versions, uses, &mut found);
+        stages::add(structure, versions, &mut found);
         declared::add(structure, &mut found);
         cargo::add(structure, &mut found);
         let timing = Timing::new(structure, &found.edges);

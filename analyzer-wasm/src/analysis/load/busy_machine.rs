@@ -2,7 +2,7 @@
 
 use super::curves::sweep;
 use crate::analysis::Analysis;
-use crate::model::{Nanos, Warning};
+use crate::model::{Machines, Nanos, Warning};
 use crate::text::duration;
 
 const LEAST_LOST: f64 = 1e9;
@@ -17,7 +17,9 @@ impl Analysis {
     }
 
     fn find_time_lost(&self) -> Option<(f64, f64)> {
-        let cores = f64::from(self.build.meta.cores?.max(1));
+        // In a pipeline, one machine's idle cores would seem to be another's stolen ones.
+        let is_one_machine = Machines::of(&self.build.stages).cores.len() <= 1;
+        let cores = f64::from(self.build.meta.cores.filter(|_| is_one_machine)?.max(1));
         let (mut demands, mut demand, mut runnable) = (Vec::new(), 0.0, 0.0);
         for job in self.leaves().map(|job| self.job(job)) {
             let (Some(cpu), Some(own_runnable)) = (job.cpu, job.runnable) else { continue };

@@ -3,13 +3,14 @@
 use super::simulation::{Machine, Work};
 use crate::analysis::structure::{JobId, JobKind, PoolId};
 use crate::analysis::{Analysis, DependencyId};
-use crate::model::{Column, Nanos};
+use crate::model::{Column, Machines, Nanos};
 
 /// Whatever is left out stays as it was recorded.
 #[derive(Clone, Debug, Default)]
 pub struct Scenario {
     /// As if given to the build's command. A driver that it does not reach keeps its own limit.
     pub jobs: Option<u32>,
+    /// In a pipeline, those of each machine.
     pub cores: Option<u32>,
     pub changes: Vec<Change>,
 }
@@ -41,9 +42,13 @@ pub enum Change {
 
 impl Analysis {
     pub(super) fn machine(&self, scenario: &Scenario) -> Machine {
-        let cores = scenario.cores.or(self.build.meta.cores);
+        let recorded_cores = match self.build.is_pipeline() {
+            true => Machines::of(&self.build.stages).cores,
+            false => vec![self.build.meta.cores],
+        };
+        let cores = recorded_cores.into_iter().map(|cores| scenario.cores.or(cores));
         let mut machine = Machine {
-            cores: cores.map_or(f64::MAX, |cores| cores.max(1).into()),
+            cores: cores.map(|it| it.map_or(f64::MAX, |cores| cores.max(1).into())).collect(),
             slots: Column::default(),
             seats: self.pools.seats.clone(),
             work: self.replay.work.get_or_init(|| self.recorded_work()).clone(),

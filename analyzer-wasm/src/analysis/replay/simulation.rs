@@ -1,7 +1,7 @@
 //! Replays the graph on a machine with so many slots and cores. Times are nanoseconds.
 //!
-//! A job first waits and then computes. All computing jobs share the cores evenly, so they all
-//! advance at one speed, and one clock that runs at that speed orders their events.
+//! A job first waits and then computes. The computing jobs of a host share its cores evenly, so
+//! they all advance at one speed, and one clock that runs at that speed orders their events.
 
 use crate::analysis::dependencies::{DependencyId, Graph, Link, NodeId};
 use crate::analysis::structure::{JobId, JobKind, Jobs, PoolId, Seat};
@@ -21,10 +21,13 @@ pub(super) struct Work {
     pub after: f64,
     /// Among jobs that are ready, the lowest gets the next slot. 0 is kept for jumping the queue.
     pub priority: Nanos,
+    /// Only a pipeline has more than one.
+    pub host: u32,
 }
 
 pub(super) struct Machine {
-    pub cores: f64,
+    /// Those of each host.
+    pub cores: Vec<f64>,
     pub slots: Column<PoolId, u32>,
     pub seats: Column<JobId, Seat>,
     pub work: Column<JobId, Work>,
@@ -64,6 +67,25 @@ impl Agenda {
     }
 }
 
+#[derive(Default)]
+struct Host {
+    cores: f64,
+    /// How far a job that computed from the very start would have come.
+    progress: f64,
+    computed: Agenda,
+    threads: f64,
+}
+
+impl Host {
+    fn speed(&self) -> f64 {
+        (self.cores / self.threads.max(1.0)).min(1.0)
+    }
+
+    fn time_to_next_event(&self) -> f64 {
+        (self.computed.next_time() - self.progress).max(0.0) / self.speed()
+    }
+}
+
 struct Simulation<'a> {
     jobs: &'a Jobs,
     graph: &'a Graph,
@@ -77,10 +99,7 @@ struct Simulation<'a> {
     changed: Vec<PoolId>,
     now: f64,
     timed: Agenda,
-    /// How far a job that computed from the very start would have come.
-    progress: f64,
-    computed: Agenda,
-    threads: f64,
+    hosts: Vec<Host>,
     memory: f64,
     peak_memory: f64,
 }
@@ -98,9 +117,7 @@ pub(super) fn simulate(jobs: &Jobs, graph: &Graph, machine: &Machine) -> Outcome
         changed: Vec::new(),
         now: 0.0,
         timed: Agenda::default(),
-        progress: 0.0,
-        computed: Agenda::default(),
-        threads: 0.0,
+        hosts: machine.cores.iter().map(|&cores| Host { cores, ..Host::default() }).collect(),
         memory: 0.0,
         peak_memory: 0.0,
     };
@@ -117,16 +134,24 @@ pub(super) fn simulate(jobs: &Jobs, graph: &Graph, machine: &Machine) -> Outcome
 impl<'a> Simulation<'a> {
     fn run(&mut self) {
         loop {
-            let speed = (self.machine.cores / self.threads.max(1.0)).min(1.0);
-            let computed_at =
-                self.now + (self.computed.next_time() - self.progress).max(0.0) / speed;
+            let (mut first_host, mut computed_at) = (0, f64::INFINITY);
+            for (index, host) in self.hosts.iter().enumerate() {
+                let time = self.now + host.time_to_next_event();
+                if time < computed_at {
+                    (first_host, computed_at) = (index, time);
+                }
+            }
             let time = self.timed.next_time().min(computed_at);
             // All that happens at one moment comes before the choice of the next jobs.
             if time > self.now && !self.changed.is_empty() {
                 self.fill_slots();
                 continue;
             }
-            let agenda = if time < computed_at { &mut self.timed } else { &mut self.computed };
+            let agenda = if time < computed_at {
+                &mut self.timed
+            } else {
+                &mut self.hosts[first_host].computed
+            };
             let Some(Reverse((_, event))) = agenda.0.pop() else {
                 // Drivers may hold every slot while their jobs wait for one that has none.
                 let Some(pool) = self.queues.ids().find(|&it| !self.queues[it].is_empty()) else {
@@ -135,7 +160,9 @@ impl<'a> Simulation<'a> {
                 self.release(pool);
                 continue;
             };
-            self.progress += (time - self.now) * speed;
+            for host in &mut self.hosts {
+                host.progress += (time - self.now) * host.speed();
+            }
             self.now = time;
             match event {
                 Event::Reaches(node, link) => self.pass_links(node, link + 1),
@@ -260,18 +287,21 @@ impl<'a> Simulation<'a> {
 
     fn start_computing(&mut self, node: NodeId) {
         let work = self.machine.work[node.job()];
-        self.threads += work.threads;
-        for (link, offset) in self.early_links(node).filter(|it| it.1 >= work.waiting) {
-            self.computed.add(self.progress + offset - work.waiting, Event::Reaches(node, link));
+        let later_links = self.early_links(node).filter(|it| it.1 >= work.waiting);
+        let host = &mut self.hosts[work.host as usize];
+        host.threads += work.threads;
+        for (link, offset) in later_links {
+            host.computed.add(host.progress + offset - work.waiting, Event::Reaches(node, link));
         }
-        self.computed.add(self.progress + work.computing, Event::Ends(node));
+        host.computed.add(host.progress + work.computing, Event::Ends(node));
     }
 
     fn end(&mut self, node: NodeId) {
         let job = node.job();
         let is_leaf = !self.jobs.all[job].is_driver();
         if is_leaf {
-            self.threads -= self.machine.work[job].threads;
+            let work = self.machine.work[job];
+            self.hosts[work.host as usize].threads -= work.threads;
             self.hold_memory(job, -1.0);
         }
         if is_leaf || node.is_end() {

@@ -31,7 +31,7 @@ impl Analysis {
         let knows_memory = self.jobs.all.iter().any(|job| job.max_rss_bytes.is_some());
         Prediction {
             jobs: scenario.jobs,
-            cores: scenario.cores.or(self.build.meta.cores),
+            cores: scenario.cores.or(self.build.cores_at_hand()),
             wall_s: outcome.wall / 1e9,
             range_s: self.range(scenario, outcome.wall).map(|time| time / 1e9),
             baseline_wall_s: self.baseline() / 1e9,
@@ -47,7 +47,7 @@ impl Analysis {
 
     fn range(&self, scenario: &Scenario, wall: f64) -> [f64; 2] {
         let (mut low, mut high) = (wall, wall);
-        if self.certainty.is_guessed.contains(&true) {
+        if self.certainty.is_guessed.contains(&true) || self.build.is_pipeline() {
             let with = |change| {
                 let changes = [&scenario.changes[..], &[change]].concat();
                 self.replay(&Scenario { changes, ..*scenario }).wall
@@ -98,6 +98,9 @@ impl Analysis {
             .to_owned(),
             "Disk, network, caches and memory bandwidth are never the limit.".to_owned(),
         ];
+        if self.build.is_pipeline() {
+            assumptions.push("Each stage keeps its machine and its time in the queue. The cores are those of each machine.".to_owned());
+        }
         assumptions.extend(scenario.jobs.and_then(|_| self.own_limits()));
         if self.order() != Order::Declared {
             assumptions.push(self.order_note());

@@ -4,7 +4,7 @@ use super::simulation::Work;
 use crate::analysis::load::Need;
 use crate::analysis::structure::JobId;
 use crate::analysis::{Analysis, Span};
-use crate::model::{Column, Nanos};
+use crate::model::{Column, Machines, Nanos};
 
 /// While other jobs run, a longer gap before a job is a hidden wait rather than the driver's work.
 const LONGEST_DISPATCH: Nanos = 20_000_000;
@@ -16,9 +16,24 @@ impl Analysis {
             work.push(Work { waiting, computing, threads, ..Work::default() });
         }
         for driver in self.jobs.families() {
-            self.add_dispatch_times(driver, &mut work);
+            match driver {
+                None if self.build.is_pipeline() => self.add_stages(&mut work),
+                _ => self.add_dispatch_times(driver, &mut work),
+            }
         }
         work
+    }
+
+    /// Each stage keeps its machine, and its time in the queue.
+    fn add_stages(&self, work: &mut Column<JobId, Work>) {
+        let (stage_of, machines) = (self.build.stage_of_each(), Machines::of(&self.build.stages));
+        for job in self.jobs.all.ids() {
+            work[job].host = machines.of_stage[stage_of[self.job(job).process]] as u32;
+        }
+        for &stage in self.jobs.children(None) {
+            work[stage].before +=
+                self.job(stage).span.start.saturating_sub(self.waits[stage].ready) as f64;
+        }
     }
 
     /// The driver's own time: before its first job, before each later one, and after its last.

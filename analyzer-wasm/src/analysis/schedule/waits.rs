@@ -1,7 +1,7 @@
 //! What each job really waited for in this run, and the chain of such waits.
 
 use crate::analysis::dependencies::{DependencyId, Graph, JUST_AFTER};
-use crate::analysis::structure::{JobId, Jobs, Pool, PoolId, Pools};
+use crate::analysis::structure::{JobId, Jobs, Pool, PoolId, Structure};
 use crate::model::{Column, Nanos};
 
 /// A driver that takes longer than this to start a job is itself the reason for the wait.
@@ -14,6 +14,8 @@ pub enum WaitKind {
     Dependency,
     Slot,
     Driver,
+    /// A stage of a pipeline waited for a machine.
+    Queue,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +64,8 @@ fn last_dependency(graph: &Graph, job: JobId) -> Option<DependencyId> {
     graph.edges_in[job].iter().copied().max_by_key(lateness)
 }
 
-pub(crate) fn waits(jobs: &Jobs, pools: &Pools, graph: &Graph) -> Column<JobId, Wait> {
+pub(crate) fn waits(structure: Structure, graph: &Graph) -> Column<JobId, Wait> {
+    let Structure { build, jobs, pools, .. } = structure;
     let releases: Column<PoolId, Vec<Release>> = pools.all.iter().map(releases).collect();
     let mut waits = Column::<JobId, Wait>::default();
     for id in jobs.all.ids() {
@@ -94,6 +97,8 @@ pub(crate) fn waits(jobs: &Jobs, pools: &Pools, graph: &Graph) -> Column<JobId, 
         {
             // A driver's first jobs waited for whatever the driver did.
             of_driver
+        } else if job.parent.is_none() && build.is_pipeline() {
+            Wait { kind: WaitKind::Queue, after: needed, edge, ready }
         } else {
             let after = release.map(|release| release.job).or(needed);
             let after = after.or(of_driver.and_then(|wait| wait.after));

@@ -1,7 +1,7 @@
 //! What each process is: its tool, its kind of action and its label.
 
 use super::tree::Tree;
-use crate::model::{Build, Column, Exec, ProcessId, StrId, Strings};
+use crate::model::{Build, Column, Daemon, Exec, ProcessId, StrId, Strings};
 use crate::tools::{
     self, Category, Command, FileHabit, Role, Tool, file_name, folder_of, join_path,
 };
@@ -33,6 +33,8 @@ pub(crate) struct Identity {
     pub linker: Option<tools::Linker>,
     /// Whether it is, or runs, more than a small utility.
     pub is_step: bool,
+    /// It was there before the build, and works as a part of its parent.
+    pub is_daemon: bool,
     /// Which of its programs it is named for.
     exec: u32,
 }
@@ -56,6 +58,7 @@ const BLANK: Identity = Identity {
     source_folder: StrId::EMPTY,
     linker: None,
     is_step: false,
+    is_daemon: false,
     exec: 0,
 };
 
@@ -78,6 +81,9 @@ impl Identities {
                 identity.label = this.intern(&build.strings.text(name));
             }
             this.of.push(Identity { named_for: process, ..identity });
+        }
+        for daemon in &build.daemons {
+            this.name_daemon(build, daemon);
         }
         for process in build.processes.ids().rev() {
             this.learn_from_children(build, tree, process);
@@ -204,13 +210,30 @@ impl Identities {
         }
     }
 
+    /// Its program is most often `java`, which says less than what it serves.
+    fn name_daemon(&mut self, build: &Build, daemon: &Daemon) {
+        let Some(parent) = build.processes.parent[daemon.process] else { return };
+        let mut own = self.of[daemon.process];
+        (own.role, own.is_step, own.is_daemon) = (self.of[parent].role, false, true);
+        let client = daemon.clients.first().map(|&client| self.of[client]);
+        match client.filter(|client| client.tool.hand_off.is_some()) {
+            Some(client) => {
+                let name = self.text(client.tool_name).to_owned();
+                (own.tool_name, own.category) = (client.tool_name, client.tool.category);
+                own.label = self.label(&name, "(daemon)");
+            }
+            None => own.label = self.intern(&format!("{} (daemon)", self.text(own.label))),
+        }
+        self.of[daemon.process] = own;
+    }
+
     /// Names a link for its linker, and a shell or wrapper for the one step that it runs.
     fn learn_from_children(&mut self, build: &Build, tree: &Tree, process: ProcessId) {
         let mut own = self.of[process];
         let children = &tree.children[process];
         own.is_step |= children.iter().any(|&child| self.of[child].is_step);
         let is_imported = build.processes.name[process] != StrId::EMPTY;
-        if is_imported {
+        if is_imported || own.is_daemon {
             // Its label stays.
         } else if own.role == Role::Worker {
             own.linker = children.iter().rev().find_map(|&it| self.of[it].linker).or(own.linker);

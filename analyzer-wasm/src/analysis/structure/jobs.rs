@@ -76,7 +76,8 @@ impl Jobs {
         let mut latest_job = Column::<ProcessId, Option<JobId>>::filled(None, processes.count());
         for &process in &tree.order {
             let parent = processes.parent[process];
-            if let Some(parent) = parent.filter(|&parent| !drivers[parent]) {
+            let is_daemon = identities.of[process].is_daemon;
+            if let Some(parent) = parent.filter(|&parent| is_daemon || !drivers[parent]) {
                 of_process[process] = of_process[parent];
                 continue;
             }
@@ -173,13 +174,17 @@ impl<'a> Input<'a> {
         children.filter(|&child| self.identities.of[child].is_step)
     }
 
+    fn first_child(&self, process: ProcessId) -> Option<ProcessId> {
+        self.tree.children[process].iter().copied().find(|&it| !self.identities.of[it].is_daemon)
+    }
+
     fn find_drivers(&self) -> Column<ProcessId, bool> {
         let processes = &self.build.processes;
         let mut drives = Column::filled(false, processes.count());
         for process in processes.ids().rev() {
             let children = &self.tree.children[process];
             drives[process] = match self.role(process) {
-                _ if children.is_empty() => false,
+                _ if self.first_child(process).is_none() => false,
                 Role::Worker | Role::Configure => false,
                 Role::Scheduler => true,
                 _ if children.iter().any(|&child| drives[child]) => true,
@@ -192,12 +197,15 @@ impl<'a> Input<'a> {
             };
         }
         // What only passes the whole build on to one command leaves that command in charge.
-        let mut in_charge = (self.tree.roots.len() == 1).then(|| self.tree.roots[0]);
-        while let Some(process) = in_charge.filter(|&it| self.can_drive(it)) {
-            drives[process] = true;
-            let mut steps = self.steps(process);
-            let only_step = steps.next().filter(|_| steps.next().is_none());
-            in_charge = only_step.filter(|_| self.role(process) != Role::Scheduler);
+        let are_commands = self.tree.roots.len() == 1 || self.build.is_pipeline();
+        for &root in self.tree.roots.iter().filter(|_| are_commands) {
+            let mut in_charge = Some(root);
+            while let Some(process) = in_charge.filter(|&it| self.can_drive(it)) {
+                drives[process] = true;
+                let mut steps = self.steps(process);
+                let only_step = steps.next().filter(|_| steps.next().is_none());
+                in_charge = only_step.filter(|_| self.role(process) != Role::Scheduler);
+            }
         }
         for process in processes.ids() {
             drives[process] &= processes.parent[process].is_none_or(|parent| drives[parent]);
@@ -206,7 +214,7 @@ impl<'a> Input<'a> {
     }
 
     fn can_drive(&self, process: ProcessId) -> bool {
-        let Some(&first) = self.tree.children[process].first() else { return false };
+        let Some(first) = self.first_child(process) else { return false };
         let named_for = self.identities.exec(self.build, process);
         let forked_as_shell =
             named_for.is_some_and(|exec| self.build.processes.start[first] < exec.start);
@@ -228,9 +236,10 @@ impl<'a> Input<'a> {
     }
 
     fn is_daemon(&self, process: ProcessId) -> bool {
-        self.build.processes.status[process] == Status::Running
+        let is_left_running = self.build.processes.status[process] == Status::Running
             && self.build.meta.complete
-            && self.build.meta.real_processes
+            && self.build.meta.real_processes;
+        is_left_running || self.identities.of[process].is_daemon
     }
 
     fn job(&self, process: ProcessId, parent: Option<JobId>, drives: bool) -> Job {

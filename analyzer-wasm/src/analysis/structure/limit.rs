@@ -100,7 +100,7 @@ impl<'a> Limits<'a> {
         let settings = settings.unwrap_or_default();
         // A jobserver's count is not that of a tool which ignores it.
         let count = given.or(settings.count.filter(|_| has_jobserver || !settings.has_jobserver));
-        let cores = settings.cores.or(self.build.meta.cores);
+        let cores = settings.cores.or(self.build.cores_at_hand());
         let default = slots.default.zip(cores).map(|(default, cores)| default(cores));
         Limit::Own(Pool {
             slots: Some(slots),

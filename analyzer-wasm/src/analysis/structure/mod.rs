@@ -1,6 +1,7 @@
 //! What are the jobs, who drives them, and with how many slots?
 
 mod companions;
+mod daemons;
 mod duties;
 mod identity;
 mod jobs;
@@ -54,10 +55,15 @@ impl Analysis {
         (!words.is_empty()).then(|| words.into_iter().map(String::from).collect())
     }
 
-    /// The exit code of the build's command, and the signal that ended it.
+    /// The exit code of the build's command, and the signal that ended it. A pipeline has those of
+    /// its first stage that failed.
     pub fn build_ending(&self) -> (Option<i32>, Option<i32>) {
         match self.roots() {
             &[root] => self.ending(root),
+            roots if self.build.is_pipeline() => {
+                let mut endings = roots.iter().map(|&root| self.ending(root));
+                endings.find(|ending| ending.0 != Some(0)).unwrap_or((Some(0), None))
+            }
             _ => (None, None),
         }
     }

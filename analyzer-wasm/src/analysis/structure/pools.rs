@@ -94,7 +94,8 @@ impl Pools {
                     Some(_) => {}
                 }
             }
-            seat.needs_no_slot |= jobs.all[id].is_companion;
+            let is_stage = driver.is_none() && build.is_pipeline();
+            seat.needs_no_slot |= jobs.all[id].is_companion || is_stage;
             if jobs.all[id].is_driver() {
                 seat.is_script = limits.is_script(id);
                 offered[id] = match limits.of(id, seat.is_script, &pools.all[seat.pool]) {

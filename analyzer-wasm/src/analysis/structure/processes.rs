@@ -4,7 +4,7 @@ use super::{Identity, lifetime};
 use crate::analysis::{Analysis, Span};
 use crate::model::{Nanos, ProcessId, Status, StrId};
 use crate::text::shell_line;
-use crate::tools::{Category, Command, FlagKind, HandOff, LIBTOOL, Linker, NotableFlag, Role};
+use crate::tools::{Category, Command, FlagKind, LIBTOOL, Linker, NotableFlag, Role};
 use std::borrow::Cow;
 
 impl Analysis {
@@ -42,7 +42,10 @@ impl Analysis {
 
     /// The part of that in which it neither ran nor wanted a core.
     pub(crate) fn idle_time(&self, process: ProcessId) -> Nanos {
-        self.self_time(process).saturating_sub(self.build.processes.demand(process).unwrap_or(0))
+        let daemons = self.children(process).iter().filter(|&&it| self.identity(it).is_daemon);
+        let workers = daemons.copied().chain([process]);
+        let demand = workers.filter_map(|it| self.build.processes.demand(it)).sum();
+        self.self_time(process).saturating_sub(demand)
     }
 
     pub fn label(&self, process: ProcessId) -> &str {
@@ -140,12 +143,6 @@ impl Analysis {
     /// The file that it compiles.
     pub(crate) fn source(&self, process: ProcessId) -> Option<&str> {
         Some(self.identities.text(self.identity(process).source)).filter(|path| !path.is_empty())
-    }
-
-    /// The daemon that it may have given its work to.
-    pub(crate) fn hand_off(&self, process: ProcessId) -> Option<&'static HandOff> {
-        let hand_off = self.identity(process).tool.hand_off.as_ref()?;
-        (hand_off.applies)(&self.command(process)?).then_some(hand_off)
     }
 
     pub(crate) fn command(&self, process: ProcessId) -> Option<Command<'_>> {

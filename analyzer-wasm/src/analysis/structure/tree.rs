@@ -1,7 +1,8 @@
 //! The ancestry of processes, and the time that each ran with no child.
 
 use crate::analysis::{Groups, Span};
-use crate::model::{Column, ProcessId, Processes};
+use crate::model::{Build, Column, ProcessId, Processes};
+use foldhash::HashSet;
 
 pub(crate) struct Tree {
     pub roots: Vec<ProcessId>,
@@ -19,8 +20,8 @@ pub(crate) fn lifetime(processes: &Processes, process: ProcessId) -> Span {
 }
 
 impl Tree {
-    pub fn new(processes: &Processes) -> Self {
-        let count = processes.count();
+    pub fn new(build: &Build) -> Self {
+        let (processes, count) = (&build.processes, build.processes.count());
         let mut by_start: Vec<ProcessId> = processes.ids().collect();
         by_start.sort_by_key(|&process| processes.start[process]);
         let families = by_start.iter().filter_map(|&child| Some((processes.parent[child]?, child)));
@@ -37,11 +38,17 @@ impl Tree {
         }
         let mut size = Column::filled(1, count);
         let mut spans = Vec::with_capacity(count);
+        // A daemon's time is its client's.
+        let daemons = HashSet::from_iter(build.daemons.iter().map(|daemon| daemon.process));
         for process in processes.ids().rev() {
             if let Some(parent) = processes.parent[process] {
                 size[parent] += size[process];
             }
-            let covers = children[process].iter().map(|&child| lifetime(processes, child));
+            if daemons.contains(&process) {
+                continue;
+            }
+            let awaited = children[process].iter().filter(|child| !daemons.contains(child));
+            let covers = awaited.map(|&child| lifetime(processes, child));
             spans.extend(lifetime(processes, process).gaps(covers).map(|span| (process, span)));
         }
         let self_spans = Groups::new(count, spans.iter().copied());

@@ -32,7 +32,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         reliefs.extend(&group.reliefs);
     }
     // The first header holds up every core. Other jobs fill the time of the later ones.
-    let cores = context.analysis.build().meta.cores.unwrap_or(1) as usize;
+    let cores = context.analysis.build().cores_at_hand().unwrap_or(1) as usize;
     let start = |group: &&Shared| context.analysis.lifetime(group.reliefs[0].0).start;
     let earliest = groups.iter().min_by_key(start).map(|group| group.reliefs[0].0);
     for group in &groups {

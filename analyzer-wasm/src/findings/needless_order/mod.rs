@@ -25,7 +25,7 @@ struct Delay {
 }
 
 pub(super) fn find(context: &Context) -> Vec<Finding> {
-    let (analysis, cores) = (context.analysis, context.analysis.build().meta.cores);
+    let (analysis, cores) = (context.analysis, context.analysis.build().cores_at_hand());
     let busy_time =
         analysis.cpu().zip(cores).map_or(0, |(cpu, cores)| cpu / u64::from(cores.max(1)));
     let has_idle_cores = context.is_worthwhile(analysis.wall().saturating_sub(busy_time));

@@ -111,6 +111,9 @@ fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
         limits::check_entries(spans.len())
     })?;
     let dialect = DIALECTS.iter().find(|dialect| spans.iter().any(dialect.marks));
+    let zero_and_first = outline.bazel_zero_unix_ns.zip(spans.iter().map(|span| span.start).min());
+    build.meta.unix_time_ns =
+        zero_and_first.and_then(|(zero, first)| zero.checked_add_signed(first));
     tree::build(spans, dialect.unwrap_or(&PLAIN), build)?;
     if build.processes.count() == 0 {
         let ending = if outline.cut { " before it is cut short" } else { "" };

@@ -1,6 +1,7 @@
 //! Our own recordings.
 
 mod allowance;
+mod parts;
 mod rules;
 mod stamps;
 
@@ -42,6 +43,9 @@ pub(super) fn read_where(
             }
             Record::Watch(watch) => {
                 commands.count(watch.paths.len() + watch.variables.len() + watch.newest.len())?;
+            }
+            Record::Daemon(daemon) => {
+                commands.count(daemon.clients.len() + daemon.started.len())?
             }
             Record::Notice(notice) => {
                 notice_bytes += notice.detail.len();
@@ -128,6 +132,8 @@ fn add(
         Record::Stamps(part) => stamps::add_stamps(build, &part),
         Record::Watch(watch) => stamps::add_watch(build, &watch)?,
         Record::Commits(commits) => stamps::add_commits(build, commits),
+        Record::Stage(stage) => parts::add_stage(build, &stage)?,
+        Record::Daemon(daemon) => parts::add_daemon(build, &daemon)?,
         Record::Imported(imported) => add_imported(build, imported)?,
         Record::Cost(_) | Record::End => {}
     }
@@ -144,6 +150,8 @@ fn add_header(build: &mut Build, header: proto::Header) {
         architecture: Some(header.architecture).filter(|name| !name.is_empty()),
         recorder_version: Some(header.recorder_version).filter(|name| !name.is_empty()),
         unix_time_ns: header.unix_time_ns,
+        machine: header.machine,
+        commit: Some(header.commit).filter(|commit| !commit.is_empty()),
         file_events: header.file_events,
         fast_path: header.fast_path,
         compiler_traces: header.compiler_traces,

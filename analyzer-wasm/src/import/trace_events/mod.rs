@@ -50,6 +50,8 @@ impl<'a> Span<'a> {
 pub struct Outline {
     /// The calendar time of zero, which LLVM's tools give.
     pub beginning_unix_ns: Option<u64>,
+    /// The same, as Bazel gives it.
+    pub bazel_zero_unix_ns: Option<u64>,
     /// Whether the text stops inside an event, or before its object closes.
     pub cut: bool,
     /// Events without a usable time, and ends that closed nothing.
@@ -87,6 +89,13 @@ pub fn read<'a>(
     reader.outline.unusable += stray_ends;
     spans.into_iter().try_for_each(reader.visit)?;
     Ok(reader.outline)
+}
+
+/// Older versions give the date in another form, and only to the second.
+fn bazel_zero(other_data: &RawValue) -> Option<u64> {
+    let data: serde_json::Value = serde_json::from_str(other_data.get()).ok()?;
+    let date = humantime::parse_rfc3339(data["date"].as_str()?).ok()?;
+    date.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos().try_into().ok()
 }
 
 struct Reader<'a, V> {
@@ -134,6 +143,7 @@ impl<'a, V: FnMut(Span<'a>) -> Result<(), ImportError>> Reader<'a, V> {
                     let nanos = self.cursor.value::<Scalar>()?.nanos();
                     self.outline.beginning_unix_ns = nanos.and_then(|nanos| nanos.try_into().ok());
                 }
+                "otherData" => self.outline.bazel_zero_unix_ns = bazel_zero(self.cursor.value()?),
                 _ => _ = self.cursor.value::<&RawValue>()?,
             }
             self.cursor.eat(b',');

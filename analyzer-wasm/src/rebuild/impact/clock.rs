@@ -94,7 +94,7 @@ impl<'a> Clock<'a> {
             }
             (longest, work) = (end.max(longest), work + own);
         }
-        let cores = self.machine.cores.or(analysis.build().meta.cores);
+        let cores = self.machine.cores.or(analysis.build().cores_at_hand());
         let limits = [self.machine.jobs.or(self.slots), cores].into_iter().flatten();
         self.idle_s
             + seconds(longest.max(work / u64::from(limits.min().unwrap_or(u32::MAX).max(1))))

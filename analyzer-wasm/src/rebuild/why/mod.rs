@@ -82,7 +82,8 @@ pub struct ChainLink {
 }
 
 impl Why {
-    pub fn new(analysis: &Analysis, steps: &Steps, earlier: Option<&Earlier>) -> Self {
+    /// A job is compared with the first of the `earlier` builds that ran it.
+    pub fn new(analysis: &Analysis, steps: &Steps, earlier: &[Earlier]) -> Self {
         let examiner = Examiner::new(analysis, steps, earlier);
         let roots = Roots::find(&examiner);
         let mut groups = group(&roots.all);
@@ -232,7 +233,8 @@ fn unchanged_paths(examiner: &Examiner, roots: &Roots, root: &Root) -> Vec<StrId
     paths.sort_unstable();
     paths.dedup();
     let is_as_earlier = |path| {
-        let then = examiner.earlier.and_then(|earlier| earlier.stamps.get(&path)?.digest);
+        let earlier = root.steps.first().and_then(|&step| examiner.earlier_of(step));
+        let then = earlier.and_then(|earlier| earlier.stamps.get(&path)?.digest);
         let now = files.first_stamp(build, path).and_then(|stamp| stamp.digest);
         // A build between the two may have seen other content.
         root.reason == Reason::Changed(path)
@@ -261,16 +263,23 @@ fn chain(analysis: &Analysis, steps: &Steps, roots: &Roots, last: StepId) -> Vec
     links
 }
 
-fn warnings(analysis: &Analysis, earlier: Option<&Earlier>, built_between: usize) -> Vec<Warning> {
+fn warnings(analysis: &Analysis, earlier: &[Earlier], built_between: usize) -> Vec<Warning> {
     let meta = &analysis.build().meta;
     let mut warnings =
         gaps::of_recording(analysis, "changed inputs and missing outputs are unknown");
     if meta.file_events && !meta.stamps {
-        let message = "This recording lacks the times of its files, so changed inputs and missing \
-                       outputs are unknown. Record the build with this version of buildprof.";
+        let way_out = match analysis.build().is_pipeline() {
+            true => "Ask about the recording of one stage",
+            false => "Record the build with this version of buildprof",
+        };
+        let message = format!(
+            "This recording lacks the times of its files, so changed inputs and missing outputs \
+             are unknown. {way_out}."
+        );
         warnings.push(warning("no_stamps", message));
     }
     warnings.extend(earlier.iter().flat_map(|earlier| earlier.warnings.clone()));
+    warnings.dedup();
     if built_between > 0 {
         let steps = counted(built_between, "step");
         let message = format!(

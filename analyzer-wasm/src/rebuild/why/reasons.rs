@@ -62,7 +62,8 @@ pub(super) struct Own {
 pub(super) struct Examiner<'a> {
     pub analysis: &'a Analysis,
     pub steps: &'a Steps,
-    pub earlier: Option<&'a Earlier>,
+    /// Newest first.
+    pub earlier: &'a [Earlier],
     pub watches: HashMap<StepId, &'a Watch>,
     /// The last sign of an earlier run of Go.
     last_go_build: Option<FileTime>,
@@ -71,7 +72,7 @@ pub(super) struct Examiner<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(analysis: &'a Analysis, steps: &'a Steps, earlier: Option<&'a Earlier>) -> Self {
+    pub fn new(analysis: &'a Analysis, steps: &'a Steps, earlier: &'a [Earlier]) -> Self {
         let build = analysis.build();
         let mut last_go_build = None;
         if steps.all.iter().any(|step| step.decider == Decider::Go) {
@@ -93,6 +94,12 @@ impl<'a> Examiner<'a> {
         Self { analysis, steps, earlier, watches: watches(analysis, steps), last_go_build, users }
     }
 
+    /// The last build that ran the step, or else simply the last.
+    pub fn earlier_of(&self, step: StepId) -> Option<&'a Earlier> {
+        let ran_it = |earlier: &&Earlier| self.steps.jobs[step].iter().any(|&job| earlier.ran(job));
+        self.earlier.iter().find(ran_it).or(self.earlier.first())
+    }
+
     pub fn own(&self, step: StepId) -> Own {
         let always = self.steps.runs_always(self.analysis, step);
         if !self.steps.ran(step) {
@@ -107,9 +114,10 @@ impl<'a> Examiner<'a> {
             .iter()
             .filter_map(|&(_, old)| if let Old::From(time) = old { Some(time) } else { None });
         let (oldest, newest) = (times.clone().min(), times.max());
-        let ended = self.earlier.and_then(|earlier| earlier.span).map(|(_, end)| end);
+        let earlier = self.earlier_of(step);
+        let ended = earlier.and_then(|earlier| earlier.span).map(|(_, end)| end);
         let was_built_between = newest.zip(ended).is_some_and(|(made, end)| made > end);
-        let earlier = self.earlier.filter(|_| !was_built_between);
+        let earlier = earlier.filter(|_| !was_built_between);
 
         let decider = self.steps.all[step].decider;
         let missing =
@@ -231,7 +239,8 @@ impl<'a> Examiner<'a> {
 
     /// Go goes by content. Without an earlier recording, the newest source stands for that.
     fn changed_for_go(&self, step: StepId) -> Vec<StrId> {
-        let Some(earlier) = self.earlier.filter(|earlier| !earlier.stamps.is_empty()) else {
+        let Some(earlier) = self.earlier_of(step).filter(|earlier| !earlier.stamps.is_empty())
+        else {
             let mut changed = self.inputs_newer_than(step, self.last_go_build);
             changed.truncate(1);
             return changed;

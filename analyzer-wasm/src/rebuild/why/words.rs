@@ -79,7 +79,7 @@ impl Speaker<'_> {
             _ => {}
         }
         let is_by_time =
-            matches!(self.root.reason, Reason::Changed(_)) && self.examiner.earlier.is_none();
+            matches!(self.root.reason, Reason::Changed(_)) && self.examiner.earlier.is_empty();
         if is_by_time && self.decider() == Decider::Go {
             notes.push("Go goes by content, and this is only the package's newest file. `--since` compares contents.".to_owned());
         }
@@ -158,7 +158,7 @@ impl Speaker<'_> {
         let build = self.examiner.analysis.build();
         let watched =
             self.examiner.watches.get(&self.root.steps[0]).filter(|it| !it.variables.is_empty());
-        let hint = match (self.examiner.earlier, watched) {
+        let hint = match (self.examiner.earlier.first(), watched) {
             _ if !build.meta.stamps => return None,
             _ if self.decider() == Decider::Other => {
                 "What runs them may do so every time.".to_owned()

@@ -5,6 +5,7 @@ mod launch;
 mod refusal;
 mod relay;
 
+use super::additions::Additions;
 use super::control::{Control, Message};
 use super::output::Output;
 use super::sys::{inherited, process};
@@ -79,7 +80,7 @@ fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
     relay.finish();
     log!("front: saving");
     let outcome = match launched {
-        Ok(()) => Outcome { status, saved: save(output) },
+        Ok(()) => save(complete(output).as_ref().unwrap_or(output), status),
         Err(error) => {
             output.discard();
             not_started(error, settings)
@@ -105,6 +106,7 @@ impl Recording<'_> {
                     "warning: the recording ends here, but the build goes on: {cause}"
                 ));
             }
+            Some(Message::AdditionsLost(cause)) => warn_of_lost_additions(cause),
             Some(_) => self.open = false,
             None => {
                 self.open = false;
@@ -118,8 +120,22 @@ impl Recording<'_> {
     }
 }
 
-/// Returns whether there is now a file that can be read back.
-fn save(output: &Output) -> bool {
+/// Whatever goes wrong here costs only what was to be added.
+fn complete(output: &Output) -> Option<Output> {
+    if !Additions::exist_for(output) {
+        return None;
+    }
+    let warn = warn_of_lost_additions;
+    let add = || Additions::add_to(output).unwrap_or_else(|error| warn(format!("{error:#}")));
+    run_apart(add).unwrap_or_else(warn);
+    output.with_completed()
+}
+
+fn warn_of_lost_additions(cause: String) {
+    say(format_args!("warning: the work of the build's daemon is missing: {cause}"));
+}
+
+fn save(output: &Output, status: ExitStatus) -> Outcome {
     // A file size limit must be an error that we report, not the end of us.
     inherited::set_ignored(Signal::SIGXFSZ, true);
     let special = output.is_special();
@@ -127,7 +143,9 @@ fn save(output: &Output) -> bool {
         // A pipe may never get a reader, and Ctrl-C must work meanwhile.
         inherited::restore_signal_mask();
     }
-    output.publish().map_err(say).is_ok() && !special
+    let is_published = output.publish().map_err(say).is_ok();
+    let recording = output.spool.try_clone().ok().filter(|_| is_published);
+    Outcome { status, recording, saved: is_published && !special }
 }
 
 /// The status is that of a shell.
@@ -138,7 +156,7 @@ fn not_started(error: Errno, settings: &Settings) -> Outcome {
         _ => (126, error.desc()),
     };
     say(format_args!("cannot run {program}: {cause}"));
-    Outcome { status: ExitStatus::from_raw(code << 8), saved: false }
+    Outcome { status: ExitStatus::from_raw(code << 8), recording: None, saved: false }
 }
 
 /// Dies of the signal that killed the build, so that a calling script stops on Ctrl-C too.

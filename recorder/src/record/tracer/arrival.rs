@@ -65,7 +65,7 @@ impl Arrival {
         self.startup = self.abi.and_then(read);
         self.exec.argv = match &self.startup {
             Some(startup) => startup.arguments().map(<[u8]>::to_vec).collect(),
-            None => command_line(self.pid),
+            None => procfs::command_line(self.pid),
         };
         self.exec.exe = self.link("exe").unwrap_or_default();
         self.exec.cwd = self.link("cwd").unwrap_or_default();
@@ -163,11 +163,4 @@ impl Arrival {
             }
         }
     }
-}
-
-/// Readable even when the process's memory is not.
-fn command_line(pid: Pid) -> Vec<Vec<u8>> {
-    let line = fs::read(procfs::path(pid, "cmdline")).unwrap_or_default();
-    let words = line.strip_suffix(b"\0").map(|line| line.split(|&byte| byte == 0));
-    words.into_iter().flatten().map(<[u8]>::to_vec).collect()
 }

@@ -8,7 +8,7 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::Pid;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread;
+use std::{io, thread};
 
 /// What is left to do, in the stop loop, when an errand has returned.
 pub type FollowUp<Owner> = Box<dyn FnOnce(&mut Owner) + Send>;
@@ -45,12 +45,7 @@ impl<Owner: 'static> Errands<Owner> {
             let _ = sender.send(Returned { tid, ticket, follow_up });
             send_signal(Pid::this(), libc::SIGCHLD);
         };
-        // The ticks are the stop loop's, and a new thread takes over our mask.
-        let ticks = SigSet::from(Signal::SIGALRM);
-        let _ = ticks.thread_block();
-        let started = thread::Builder::new().spawn(run);
-        let _ = ticks.thread_unblock();
-        if started.is_err() {
+        if spawn_helper(run).is_err() {
             return Err(errand);
         }
         log!("{tid}: waits while we look at files or ask a tool");
@@ -82,4 +77,13 @@ impl<Owner: 'static> Errands<Owner> {
         }
         None
     }
+}
+
+/// Starts a thread from the stop loop, whose ticks it must not take.
+pub fn spawn_helper(run: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let ticks = SigSet::from(Signal::SIGALRM);
+    let _ = ticks.thread_block();
+    let started = thread::Builder::new().spawn(run);
+    let _ = ticks.thread_unblock();
+    started.map(drop)
 }

@@ -7,7 +7,7 @@ use buildprof_proto::{Cost, FileFlags, FileOp, Notice, NoticeKind, Phase, Record
 use nix::unistd::Pid;
 use std::mem;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, sync_channel};
 
 /// Together these bound our memory. If the scribe falls that far behind, the build waits for it.
 const BATCH_BYTES: usize = 256 << 10;
@@ -28,6 +28,8 @@ pub enum Entry {
     Sample(Vec<(u32, Pid, u64)>),
     BuildScript(BuildScript),
     Fault(String),
+    /// Asks that all so far be made readable, with a last sample. The sender is dropped once it is.
+    Flush(Vec<(u32, Pid, u64)>, Sender<()>),
     /// The build ended at this time, and all of it was seen.
     Whole(u64, Cost),
 }
@@ -126,7 +128,7 @@ fn heap_bytes(entry: &Entry) -> usize {
         Entry::File(_, call) => call.path.len() + call.to.as_ref().map_or(0, Vec::len),
         Entry::Reads(_, bytes) => bytes.len(),
         Entry::Phase(_, _, [name, detail]) => name.len() + detail.len(),
-        Entry::Sample(live) => size_of_val(live.as_slice()),
+        Entry::Sample(live) | Entry::Flush(live, _) => size_of_val(live.as_slice()),
         Entry::Record(..) | Entry::SystemRead(..) | Entry::BuildScript(_) => 0,
         Entry::Fault(_) | Entry::Whole(..) => 0,
     }

@@ -5,6 +5,7 @@ mod binds;
 mod calls;
 mod compilers;
 mod credentials;
+mod daemons;
 mod errands;
 mod exec;
 mod exit;
@@ -18,6 +19,7 @@ mod oom;
 mod order;
 mod paths;
 mod placement;
+mod plan;
 mod polling;
 mod program;
 mod restart;
@@ -36,18 +38,19 @@ mod teardown;
 mod usage;
 mod waiting;
 
-use super::clock::Clock;
 use super::control::{Control, Message};
+use super::fast_path::FastPath;
 use super::key::Key;
 use super::output::Output;
 use super::sys::reserve;
 use super::{Settings, budget, limits, log, procfs};
 use buildprof_proto::{Header, NoticeKind};
+use daemons::Host;
 use nix::sys::ptrace::{self, Options};
 use nix::unistd::{self, Pid};
+use plan::Plan;
 use polling::Poller;
 use session::Session;
-use stamps::{Looker, Stamper};
 use std::ffi::CStr;
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
@@ -64,6 +67,7 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
     let key = Key::of_user();
     let variables = key.map_or(Vec::new(), Key::environment);
     let left = leave_surroundings(&keep);
+    let machine = limits::machine();
     let limits = limits::of(Pid::this());
     let Some(Message::Attach { pid, filtered, too_little_cpu }) = control.receive() else {
         output.discard();
@@ -74,30 +78,30 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
         control.send(&Message::Refused { errno: error as i32 });
         return 1;
     }
+    let host = Host::new(filtered, key);
     thread::scope(|scope| {
-        let clock = Clock::starting_now();
         let started = left.and_then(|()| {
             if budget::is_memory_limited() {
                 reserve::set_aside();
             }
-            let looker = Looker { key, start_unix_ns: clock.zero_unix_ns };
-            let (mut session, entries) =
-                Session::new(root, filtered, settings, output, clock, &limits, looker);
+            let fast_path =
+                (filtered && settings.fast_path).then(FastPath::new).and_then(Result::ok);
+            let plan = Plan::for_build(root, filtered, settings, output, key, limits.clone());
+            let (mut session, entries) = Session::new(plan, fast_path);
             if let Some(seconds) = too_little_cpu {
                 session.journal.build_notice(NoticeKind::CpuLimit, &format!("{seconds} s"));
             } else if settings.file_events && !filtered {
                 session.journal.build_notice(NoticeKind::SeccompRefused, "");
             }
-            let header = Header { variables, ..scribe::header(settings, &cwd, &session) };
-            let stamper = Stamper::new(session.looker, session.mounts.danger());
-            let control = control.try_clone()?;
-            let scribe = scribe::start(scope, header, entries, stamper, output, control, clock)?;
+            let header = Header { variables, machine, ..scribe::header(settings, &cwd, &session) };
+            let scribe =
+                scribe::start(scope, header, &session, entries, output, control.try_clone()?)?;
             session.start_helpers(scope)?;
             Ok((session, scribe))
         });
         match started {
             Ok((session, scribe)) => {
-                let stop_loop = StopLoop::new(session, Poller::new(&limits));
+                let stop_loop = StopLoop::new(session, Poller::new(&limits), host);
                 control.send(&Message::Attached);
                 stop_loop.run(&control, filtered, || scribe.is_finished());
             }

@@ -50,6 +50,11 @@ impl Mounts {
         }
     }
 
+    /// For processes that have run unwatched.
+    pub fn unknown() -> Self {
+        Self { are_changed: true, ..Self::own(true) }
+    }
+
     pub fn are_changed(&self) -> bool {
         self.are_changed
     }

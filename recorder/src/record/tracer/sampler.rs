@@ -22,6 +22,10 @@ pub struct Sampler {
 }
 
 impl Sampler {
+    pub fn make_due(&mut self) {
+        self.due_ns = 0;
+    }
+
     /// Gives nothing until the next sample is due, and leaves out processes that have not run.
     pub fn sample(&mut self, now_ns: u64, live: &[(u32, Pid, u64)]) -> Vec<Sample> {
         if now_ns < self.due_ns {
@@ -31,7 +35,8 @@ impl Sampler {
         self.due_ns = now_ns + period_ns.max(live.len() as u64 * PERIOD_PER_PROCESS_NS);
 
         let before = std::mem::take(&mut self.last_cpu_ns);
-        let grown = live.iter().filter(|(_, _, start_ns)| start_ns + YOUNGEST_NS <= now_ns);
+        let is_grown = |start_ns: u64| start_ns == 0 || start_ns + YOUNGEST_NS <= now_ns;
+        let grown = live.iter().filter(|&&(_, _, start_ns)| is_grown(start_ns));
         let look = |&(process, pid, _): &(u32, Pid, u64)| {
             let cpu_ns = cpu_ns(pid, CpuClock::Exact)?;
             self.last_cpu_ns.insert(process, cpu_ns);

@@ -1,22 +1,26 @@
 //! The thread that writes the spool, and publishes it if the front process is gone.
 
+use super::errands::spawn_helper;
 use super::fault::describe_panic;
 use super::journal::{Entries, Entry, notice};
 use super::sampler::Sampler;
 use super::session::Session;
 use super::stamps::Stamper;
+use crate::record::additions::Additions;
 use crate::record::clock::{Clock, own_cpu_ns};
 use crate::record::control::{Control, Message};
 use crate::record::fast_path::records;
 use crate::record::key::Key;
 use crate::record::output::Output;
 use crate::record::{Settings, limits};
+use buildprof_analyzer::tools::writes_profile;
 use buildprof_proto::{
     Cost, FileEvent, FileFlags, FileOp, Header, NoticeKind, Phase, Record, Writer,
 };
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::thread::{self, Scope, ScopedJoinHandle};
 use std::{env, fs::File, io, path::Path};
 
@@ -24,9 +28,18 @@ const FLUSH_PERIOD_NS: u64 = 900_000_000;
 
 pub fn header(settings: &Settings, cwd: &Path, session: &Session) -> Header {
     Header {
-        recorder_version: env!("CARGO_PKG_VERSION").into(),
         command: settings.command.iter().map(|word| word.as_bytes().to_vec()).collect(),
         cwd: cwd.as_os_str().as_bytes().to_vec(),
+        commit: settings.commit.clone().unwrap_or_default(),
+        compiler_traces: settings.compiler_traces,
+        declared_order: settings.declared_order,
+        ..header_of(session)
+    }
+}
+
+fn header_of(session: &Session) -> Header {
+    Header {
+        recorder_version: env!("CARGO_PKG_VERSION").into(),
         cores: limits::count_cores(&session.limits),
         memory_bytes: session.limits.memory_bytes,
         limits: Some(session.limits.clone()),
@@ -34,8 +47,6 @@ pub fn header(settings: &Settings, cwd: &Path, session: &Session) -> Header {
         unix_time_ns: Some(session.journal.clock.zero_unix_ns),
         file_events: session.filtered,
         fast_path: session.fast_path.is_some(),
-        compiler_traces: settings.compiler_traces,
-        declared_order: settings.declared_order,
         stamps: session.filtered,
         key_id: session.looker.key.map(Key::id),
         ..Header::default()
@@ -45,29 +56,18 @@ pub fn header(settings: &Settings, cwd: &Path, session: &Session) -> Header {
 pub fn start<'scope>(
     scope: &'scope Scope<'scope, '_>,
     header: Header,
+    session: &Session,
     entries: Entries,
-    stamper: Stamper,
     output: &'scope Output,
     control: Control,
-    clock: Clock,
 ) -> io::Result<ScopedJoinHandle<'scope, ()>> {
+    let (clock, stamper, guest) =
+        (session.journal.clock, stamper_of(session), session.guest.clone());
     thread::Builder::new().spawn_scoped(scope, move || {
-        let mut build_started = false;
+        let mut programs = Programs::default();
         let write_all = || {
-            let stamps = header.stamps;
             let writer = Writer::new(&output.spool, header)?;
-            let sampler = Sampler::default();
-            let stamper = stamps.then_some(stamper);
-            Scribe {
-                writer,
-                clock,
-                sampler,
-                stamper,
-                control: &control,
-                end_ns: None,
-                flushed_ns: 0,
-            }
-            .run(entries, &mut build_started)
+            Scribe::new(writer, clock, stamper, Some(&control)).run(entries, &mut programs)
         };
         match catch_unwind(AssertUnwindSafe(write_all)) {
             Ok(Ok(())) => {}
@@ -77,11 +77,16 @@ pub fn start<'scope>(
             }
             Err(panic) => control.send(&Message::Fault(describe_panic(panic.as_ref()))),
         }
+        let parts = guest.map_or(Vec::new(), |guest| guest.leave(&output.folder));
+        let additions = Additions { parts, may_have_profiles: programs.any_writes_profile };
+        if let Err(error) = additions.leave_for_front(output) {
+            control.send(&Message::AdditionsLost(error.to_string()));
+        }
         control.send(&Message::Finished);
         if control.receive().is_some() {
             return;
         }
-        if build_started && !output.is_special() {
+        if programs.any_has_started && !output.is_special() {
             let _ = output.publish();
         } else {
             output.discard();
@@ -89,22 +94,63 @@ pub fn start<'scope>(
     })
 }
 
+/// Each guest finds out for itself where the spool ends.
+pub fn start_for_guests(session: &Session, entries: Entries, spool: Arc<File>) -> io::Result<()> {
+    let (header, clock, stamper) = (header_of(session), session.journal.clock, stamper_of(session));
+    spawn_helper(move || {
+        let scribe = Writer::new(&*spool, header).map(|it| Scribe::new(it, clock, stamper, None));
+        let _ = scribe.and_then(|scribe| scribe.run(entries, &mut Programs::default()));
+    })
+}
+
+fn stamper_of(session: &Session) -> Option<Stamper> {
+    session.filtered.then(|| Stamper::new(session.looker, session.mounts.danger()))
+}
+
+/// What the scribe has seen of the build's programs.
+#[derive(Default)]
+struct Programs {
+    any_has_started: bool,
+    any_writes_profile: bool,
+}
+
 struct Scribe<'a> {
     writer: Writer<&'a File>,
     clock: Clock,
     sampler: Sampler,
     stamper: Option<Stamper>,
-    control: &'a Control,
+    front: Option<&'a Control>,
     /// When the build ended, if all of it was seen.
     end_ns: Option<u64>,
     flushed_ns: u64,
 }
 
-impl Scribe<'_> {
-    fn run(mut self, entries: Entries, build_started: &mut bool) -> io::Result<()> {
+impl<'a> Scribe<'a> {
+    fn new(
+        writer: Writer<&'a File>,
+        clock: Clock,
+        stamper: Option<Stamper>,
+        front: Option<&'a Control>,
+    ) -> Self {
+        Self {
+            writer,
+            clock,
+            sampler: Sampler::default(),
+            stamper,
+            front,
+            end_ns: None,
+            flushed_ns: 0,
+        }
+    }
+
+    fn run(mut self, entries: Entries, programs: &mut Programs) -> io::Result<()> {
         for batch in entries {
             for entry in batch {
-                *build_started |= matches!(entry, Entry::Record(_, Record::Exec(_)));
+                if let Entry::Record(_, Record::Exec(exec)) = &entry {
+                    programs.any_has_started = true;
+                    programs.any_writes_profile |=
+                        exec.argv.first().is_some_and(|it| writes_profile(it));
+                }
                 self.write(entry)?;
             }
             self.write_stamps()?;
@@ -173,9 +219,17 @@ impl Scribe<'_> {
                     samples => self.writer.write(now_ns, Record::Samples(samples)),
                 }
             }
+            Entry::Flush(live, _written) => {
+                self.sampler.make_due();
+                self.write(Entry::Sample(live))?;
+                self.stamper.iter_mut().for_each(Stamper::finish);
+                self.write_stamps()?;
+                self.mark_time()?;
+                self.writer.flush()
+            }
             Entry::Fault(cause) => {
                 let record = notice(NoticeKind::RecorderFault, None, &cause);
-                self.control.send(&Message::Fault(cause));
+                self.front.inspect(|front| front.send(&Message::Fault(cause)));
                 self.writer.write(self.clock.now_ns(), record)
             }
             Entry::Whole(end_ns, cost) => {

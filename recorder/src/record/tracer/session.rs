@@ -4,12 +4,14 @@ use super::arrival::Arrival;
 use super::binds::Binds;
 use super::compilers::Compilers;
 use super::credentials::Credentials;
+use super::daemons::Guest;
 use super::errands::{Errand, Errands};
 use super::fault;
 use super::journal::{Entries, Entry, Journal};
 use super::mounts::Mounts;
 use super::oom::OomKills;
 use super::order::ReadsRules;
+use super::plan::Plan;
 use super::program::Programs;
 use super::stamps::Looker;
 use super::stop::{Report, Stop};
@@ -17,16 +19,14 @@ use super::streams::Streams;
 use super::system_files::SystemFiles;
 use super::tasks::{Image, Process, Thread};
 use super::usage::LastWords;
-use crate::record::Settings;
-use crate::record::clock::Clock;
-use crate::record::fast_path::FastPath;
+use crate::record::fast_path::{FastPath, Lease};
 use crate::record::log::log;
-use crate::record::output::Output;
 use crate::record::procfs::{self, Text};
 use crate::record::sys::process::is_thread_of;
 use buildprof_proto::{Cost, Limits, Record, Start};
 use foldhash::{HashMap, HashSet};
 use nix::unistd::Pid;
+use std::sync::mpsc::Sender;
 use std::{io, mem, thread::Scope};
 
 pub struct Session {
@@ -46,6 +46,7 @@ pub struct Session {
     pub fast_path: Option<FastPath>,
     pub system_files: Option<SystemFiles>,
     pub compilers: Option<Compilers>,
+    pub guest: Option<Guest>,
     pub reads_rules: ReadsRules,
     pub binds: Binds,
     pub oom_kills: OomKills,
@@ -63,19 +64,30 @@ pub struct Session {
     is_cut_short: bool,
 }
 
+/// What a session leaves to the next.
+pub struct Legacy {
+    pub has_processes: bool,
+    pub fast_path: Option<FastPath>,
+    /// The threads that are in a sandbox.
+    pub confined: HashSet<Pid>,
+}
+
 impl Session {
-    pub fn new(
-        root: Pid,
-        filtered: bool,
-        settings: &Settings,
-        output: &Output,
-        clock: Clock,
-        limits: &Limits,
-        looker: Looker,
-    ) -> (Self, Entries) {
+    pub fn new(plan: Plan, fast_path: Option<FastPath>) -> (Self, Entries) {
+        let Plan {
+            root,
+            filtered,
+            wishes,
+            clock,
+            looker,
+            limits,
+            mounts,
+            streams,
+            compilers,
+            guest,
+        } = plan;
         let (journal, entries) = Journal::new(clock);
-        let is_fast = filtered && settings.fast_path;
-        let fast_path = is_fast.then(FastPath::new).and_then(Result::ok);
+        let is_fast = filtered && wishes.fast_path;
         let library_path = fast_path.as_ref().map(FastPath::library_path);
         let mut session = Self {
             journal,
@@ -85,14 +97,15 @@ impl Session {
             programs: Programs::default(),
             stops_often: None,
             credentials: Credentials::own(),
-            mounts: Mounts::own(filtered),
-            streams: Streams::given_to(Pid::parent()),
+            mounts,
+            streams,
             looker,
-            limits: limits.clone(),
+            limits,
             system_files: is_fast.then(|| SystemFiles::new(library_path)),
             fast_path,
-            compilers: settings.compiler_traces.then(|| Compilers::new(&output.folder, filtered)),
-            reads_rules: ReadsRules::by(settings),
+            compilers,
+            guest,
+            reads_rules: ReadsRules::by(wishes),
             binds: Binds::default(),
             oom_kills: OomKills::from_now(),
             unread_arrival: None,
@@ -169,13 +182,20 @@ impl Session {
             process.teardowns.give_up_on_old(now_ns, &mut self.journal);
         }
         self.ask_each_make();
-        let live = self.processes.iter().map(|(&pid, process)| (process.id, pid, process.start_ns));
-        self.journal.push(Entry::Sample(live.collect()));
+        self.journal.push(Entry::Sample(self.live()));
         self.journal.send();
         self.is_cut_short |= front_is_gone;
         if let Some(cause) = fault::lack_of_cpu_time() {
             self.abort(cause.into());
         }
+    }
+
+    pub fn live(&self) -> Vec<(u32, Pid, u64)> {
+        self.processes.iter().map(|(&pid, process)| (process.id, pid, process.start_ns)).collect()
+    }
+
+    pub fn cut_short(&mut self) {
+        self.is_cut_short = true;
     }
 
     pub fn abort(&mut self, cause: String) {
@@ -186,15 +206,36 @@ impl Session {
     }
 
     /// Hands over all that is left.
-    pub fn close(mut self, cost: Cost) {
-        for process in self.processes.values_mut() {
-            self.journal.drain(process);
-            process.teardowns.give_up(&mut self.journal);
-        }
+    pub fn close(mut self, cost: Cost) -> Legacy {
+        // No later session has their rings, so from now on their opens must stop for us.
+        self.processes.values().filter_map(|it| it.image.lease.as_ref()).for_each(Lease::disable);
+        self.write_what_is_held();
         if let Some(end_ns) = self.end_ns {
             self.journal.push(Entry::Whole(end_ns, cost));
         }
         self.journal.send();
+        let is_confined =
+            |thread: &Thread| self.processes.get(&thread.process).is_some_and(|it| it.confined);
+        let confined = self.threads.iter().filter(|(_, thread)| is_confined(thread));
+        Legacy {
+            has_processes: !self.processes.is_empty(),
+            confined: confined.map(|(&tid, _)| tid).collect(),
+            fast_path: self.fast_path,
+        }
+    }
+
+    /// Makes all that has happened readable, and then drops `written`.
+    pub fn flush(&mut self, written: Sender<()>) {
+        self.write_what_is_held();
+        self.journal.push(Entry::Flush(self.live(), written));
+        self.journal.send();
+    }
+
+    fn write_what_is_held(&mut self) {
+        for process in self.processes.values_mut() {
+            self.journal.drain(process);
+            process.teardowns.give_up(&mut self.journal);
+        }
     }
 
     /// Does `work`, which asks a file system, and `then`, before `tid` goes on.
@@ -277,8 +318,21 @@ impl Session {
         }
     }
 
+    /// For a process that was there before the session. Its parent's event may still be on its way.
+    pub fn adopt(&mut self, pid: Pid, parent: Pid, threads: &[Pid]) -> &mut Process {
+        self.add_process_at(0, pid, Some(parent));
+        threads.iter().filter(|&&tid| tid != pid).for_each(|&tid| self.add_thread(tid, pid));
+        self.early.extend(threads);
+        self.processes.entry(pid).or_default()
+    }
+
     fn add_process(&mut self, pid: Pid, parent_pid: Option<Pid>) {
-        let mut process = Process { id: self.next_id, ..Process::default() };
+        let start_ns = parent_pid.map_or(0, |_| self.journal.clock.now_ns());
+        self.add_process_at(start_ns, pid, parent_pid);
+    }
+
+    fn add_process_at(&mut self, start_ns: u64, pid: Pid, parent_pid: Option<Pid>) {
+        let mut process = Process { id: self.next_id, start_ns, ..Process::default() };
         let mut start = Start { process: process.id, parent: None, pid: Some(pid.as_raw() as u32) };
         if let Some(parent_pid) = parent_pid
             && let Some(parent) = self.processes.get_mut(&parent_pid)
@@ -286,7 +340,6 @@ impl Session {
             parent.meter.has_children = true;
             start.parent = Some(parent.id);
             process.parent = Some((parent_pid, parent.id));
-            process.start_ns = self.journal.clock.now_ns();
             process.confined = parent.confined;
             process.image = parent.image.inherited();
             if let Some(tool) = &mut parent.image.tool {

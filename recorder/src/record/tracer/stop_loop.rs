@@ -1,7 +1,9 @@
 //! The loop that resumes every stopped thread, whatever else fails.
 //!
-//! It records while there is a session, and then passes stops through until nothing needs a tracer.
+//! It records while there is a session, and otherwise passes stops through until nothing needs a
+//! tracer. The first session is our build's; any later one is for [the guests of its daemons](Host).
 
+use super::daemons::Host;
 use super::fault::describe_panic;
 use super::placement;
 use super::polling::Poller;
@@ -15,7 +17,7 @@ use crate::record::control::Control;
 use crate::record::log::{self, log};
 use crate::record::sys::process;
 use crate::record::sys::ptrace::{Resume, resume};
-use buildprof_proto::Cost;
+use buildprof_proto::{Cost, NoticeKind};
 use foldhash::HashMap;
 use nix::sys::ptrace;
 use nix::sys::signal::{SigSet, Signal};
@@ -28,6 +30,7 @@ const TICK: Duration = Duration::from_millis(50);
 
 pub struct StopLoop {
     session: Option<Session>,
+    host: Host,
     waiting: Waiting,
     restarts: Restarts,
     /// Threads that stay stopped until an errand returns.
@@ -36,9 +39,10 @@ pub struct StopLoop {
 }
 
 impl StopLoop {
-    pub fn new(session: Session, poller: Option<Poller>) -> Self {
+    pub fn new(session: Session, poller: Option<Poller>, host: Host) -> Self {
         Self {
             session: Some(session),
+            host,
             waiting: Waiting::new(poller),
             restarts: Restarts::default(),
             parked: HashMap::default(),
@@ -57,11 +61,16 @@ impl StopLoop {
             }
             self.follow_up_errands();
             let now_ns = monotonic_ns();
+            while self.serve_guest(false) {
+                if next_tick_ns.is_none() {
+                    next_tick_ns = Some(now_ns);
+                    process::interrupt_every(TICK);
+                }
+            }
             self.restarts.interrupt_overdue(now_ns);
             if next_tick_ns.is_some_and(|due_ns| now_ns >= due_ns) {
                 next_tick_ns = Some(now_ns + half_tick_ns);
-                // The front says nothing during a recording, so this is its death.
-                self.in_session(|session| session.tick(control.is_ready()));
+                self.tick(control);
                 if self.session.is_none() && is_saved() {
                     next_tick_ns = None;
                     process::interrupt_every(Duration::ZERO);
@@ -73,8 +82,29 @@ impl StopLoop {
             }
         }
         process::interrupt_every(Duration::ZERO);
+        // A guest's build may well have stopped the daemon.
+        while self.host.is_awaited() && self.serve_guest(true) {}
         self.end_session();
         log!("tracer: nothing is left to follow");
+    }
+
+    fn tick(&mut self, control: &Control) {
+        let is_own_build = !self.host.is_recording();
+        // The front says nothing during a recording, so this is its death.
+        self.in_session(|session| session.tick(is_own_build && control.is_ready()));
+        if self.host.turn_away() {
+            self.in_session(|session| session.journal.build_notice(NoticeKind::DaemonShared, ""));
+        }
+    }
+
+    /// Returns whether a guest had asked for something.
+    fn serve_guest(&mut self, waits: bool) -> bool {
+        let serve = AssertUnwindSafe(|| self.host.serve(&mut self.session, waits).is_some());
+        let has_served = catch_unwind(serve).unwrap_or(false);
+        if has_served && self.session.as_ref().is_some_and(Session::is_over) {
+            self.end_session();
+        }
+        has_served
     }
 
     /// How long we may sleep, if something other than a stop or a tick can need us.
@@ -93,6 +123,9 @@ impl StopLoop {
             keep_child_traced(report.tid, entry);
         }
         let has_core_to_spare = self.waiting.poller.as_ref().map(Poller::has_core_to_spare);
+        if self.session.is_none() {
+            self.host.observe(&report);
+        }
         self.in_session(|session| session.observe(&report));
         if let Some(tid) = self.session.as_mut().and_then(|session| session.stops_often.take())
             && has_core_to_spare == Some(false)
@@ -159,7 +192,9 @@ impl StopLoop {
         let polling_ns = self.waiting.poller.take().map_or(0, |poller| poller.spent_ns);
         let cost = Cost { stops: self.stops, polling_ns, cpu_ns: 0 };
         log!("tracer: the recording is over, after {} stops", self.stops);
-        let _ = catch_unwind(AssertUnwindSafe(|| session.close(cost)));
+        if let Ok(legacy) = catch_unwind(AssertUnwindSafe(|| session.close(cost))) {
+            self.host.inherit(legacy);
+        }
         log::close_unless_regular();
         for report in mem::take(&mut self.parked).into_values() {
             self.release(report);

@@ -142,9 +142,9 @@ impl Session {
             Call::Connect if result == 0 || failed_with(Errno::EINPROGRESS) => {
                 let work = move || calls::socket_address(tid, args[1], args[2]);
                 self.look_at_files(tid, work, move |session, address| {
-                    let connect = Connect { process: id, address: address? };
+                    let connect = Connect { process: id, address: address.clone()? };
                     session.journal.record(entered_ns, Record::Connect(connect));
-                    Some(())
+                    session.on_connect(tid, id, entered_ns, address?)
                 })?;
             }
             _ if result < 0 || call == Call::Ptrace => {}

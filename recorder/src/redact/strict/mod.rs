@@ -42,6 +42,8 @@ pub fn keep_only_harmless(build: &mut Build, aliases: &mut Aliases) {
         watches,
         environment: _,
         commits: _,
+        stages,
+        daemons: _,
         notices,
         warnings: _,
     } = build;
@@ -87,6 +89,7 @@ pub fn keep_only_harmless(build: &mut Build, aliases: &mut Aliases) {
         watch.variables.clear();
         watch.paths.iter_mut().for_each(|path| filter.edit(path, Arguments::path));
     }
+    stages.iter_mut().for_each(|stage| filter.edit(&mut stage.name, Arguments::path));
     for notice in notices.iter_mut().filter(|notice| !notice.detail.is_empty()) {
         notice.detail = NOTICE_DETAIL.to_owned();
     }

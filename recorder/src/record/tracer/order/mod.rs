@@ -12,7 +12,7 @@ pub use make::MakeSymbols;
 use super::arrival::Arrival;
 use super::journal::{Journal, notice};
 use super::session::Session;
-use crate::record::Settings;
+use crate::record::control::Wishes;
 use buildprof_analyzer::tools::{RuleSource, rule_source};
 use buildprof_proto::NoticeKind;
 use make::Make;
@@ -35,8 +35,8 @@ pub enum Tool {
 }
 
 impl ReadsRules {
-    pub fn by(settings: &Settings) -> Self {
-        match (settings.declared_order, settings.fast_path) {
+    pub fn by(wishes: Wishes) -> Self {
+        match (wishes.declared_order, wishes.fast_path) {
             (false, _) => Self::Never,
             (true, false) => Self::OnlyOfNinja,
             (true, true) => Self::Always,
