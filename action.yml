@@ -4,15 +4,24 @@ description: Record a build, upload the recording and write its report to the jo
 inputs:
   command:
     description: The build to record, as a Bash script.
-    required: true
+    default: ""
+  merge:
+    description: >-
+      In place of a command, a pattern for the names of this run's recordings, such as
+      `*.buildprof`. They are put on one clock, and reported as a pipeline.
+    default: ""
+  baseline:
+    description: >-
+      An earlier recording to compare with, or a folder of them, from the working directory.
+    default: ""
   working-directory:
     description: Where to run it.
     default: .
   name:
     description: >-
       The name of the artifact, and of the recording in it. Unique within a run. A character that
-      GitHub refuses there, such as a slash, becomes a dash.
-    default: build
+      GitHub refuses there, such as a slash, becomes a dash. It is `build` or `pipeline` if left out.
+    default: ""
   flags:
     description: More flags for recording, such as --compiler-traces.
     default: ""
@@ -36,6 +45,13 @@ outputs:
 runs:
   using: composite
   steps:
+    - if: inputs.merge != ''
+      continue-on-error: true
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.merge }}
+        path: ${{ runner.temp }}/buildprof-stages
+        merge-multiple: true
     - id: record
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -45,7 +61,10 @@ runs:
         INPUT_FLAGS: ${{ inputs.flags }}
         INPUT_REDACT: ${{ inputs.redact }}
         INPUT_BUILDPROF: ${{ inputs.buildprof }}
-      run: bash "$GITHUB_ACTION_PATH/action/record.sh"
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        DOWNLOADS: ${{ runner.temp }}/buildprof-stages
+        SCRIPT: ${{ inputs.merge != '' && 'merge.sh' || 'record.sh' }}
+      run: bash "$GITHUB_ACTION_PATH/action/$SCRIPT"
     - id: upload
       if: always() && steps.record.outputs.recording != ''
       continue-on-error: true

@@ -55,7 +55,7 @@ fn rules(input: &mut Unstructured<'_>, process: u32, started: u32) -> Result<Rul
 
 fn record(input: &mut Unstructured<'_>, started: &mut u32) -> Result<Record<'static>> {
     let process = input.int_in_range(0..=*started - 1)?;
-    Ok(match input.int_in_range(0..=11)? {
+    Ok(match input.int_in_range(0..=13)? {
         0 | 1 => {
             *started += 1;
             let parent = input.ratio(15, 16)?.then_some(process);
@@ -89,6 +89,19 @@ fn record(input: &mut Unstructured<'_>, started: &mut u32) -> Result<Record<'sta
             declared_as: word(input)?.into(),
             ..Stamp::default()
         }]),
+        12 => Record::Stage(Stage {
+            process,
+            machine: input.arbitrary::<Option<bool>>()?.map(u64::from),
+            cores: input.arbitrary()?,
+            cwd: word(input)?.into(),
+            end_ns: amount(input)?,
+            ..Stage::default()
+        }),
+        13 => Record::Daemon(Daemon {
+            process,
+            clients: vec![process / 2],
+            started: vec![*started - 1],
+        }),
         11 => Record::Watch(Watch {
             process,
             log: word(input)?.into(),

@@ -12,9 +12,13 @@ struct Job {
 }
 
 fn run_action(scratch: &Scratch, inputs: &[(&str, &str)]) -> Job {
+    run_script(scratch, "record.sh", inputs)
+}
+
+fn run_script(scratch: &Scratch, name: &str, inputs: &[(&str, &str)]) -> Job {
     scratch.write("summary", "").write("outputs", "");
     let mut script = scratch.command("bash");
-    script.arg(repository().join("action/record.sh")).env("INPUT_BUILDPROF", buildprof());
+    script.arg(repository().join("action").join(name)).env("INPUT_BUILDPROF", buildprof());
     script.env("RUNNER_TEMP", scratch.folder()).env("GITHUB_OUTPUT", scratch.path("outputs"));
     script.env("GITHUB_STEP_SUMMARY", scratch.path("summary")).envs(inputs.iter().copied());
     let output = script.output().unwrap();
@@ -57,10 +61,44 @@ fn a_failed_build_keeps_its_status_and_gets_a_report() {
     let inputs = [("INPUT_COMMAND", command), ("INPUT_FLAGS", flags), ("INPUT_REDACT", "false")];
     let job = run_action(&scratch, &inputs);
     assert_eq!((job.status, job.log.as_str()), (Some(3), ""));
-    assert!(job.summary.contains("failed with status 3\n\n    "), "{}", job.summary);
+    assert!(job.summary.contains("failed with status 3\n\n"), "{}", job.summary);
     let recording = job.recording.unwrap();
     assert_eq!(recording.report(&[])["exit_code"], 3);
     assert!(recording.rows("file").is_empty());
+}
+
+#[test]
+fn a_baseline_is_compared_with_and_no_history_is_kept() {
+    let scratch = Scratch::new();
+    let mut inputs = vec![("INPUT_COMMAND", "/bin/true"), ("INPUT_BASELINE", "main")];
+    let first = run_action(&scratch, &inputs);
+    assert!(first.status == Some(0) && first.log.contains("has no baseline"), "{}", first.log);
+    scratch.write("main/build.buildprof", fs::read(first.recording.unwrap().path).unwrap());
+    for baseline in ["main", "main/build.buildprof"] {
+        inputs[1].1 = baseline;
+        let job = run_action(&scratch, &inputs);
+        assert!(
+            !job.log.contains("::warning") && job.summary.contains("| Before | After |"),
+            "{}",
+            job.summary
+        );
+    }
+    assert!(!scratch.path("../state/buildprof/history").exists());
+}
+
+#[test]
+fn the_recordings_of_a_workflow_are_merged() {
+    let scratch = Scratch::new();
+    let merge = || run_script(&scratch, "merge.sh", &[("DOWNLOADS", "downloads")]);
+    assert!(merge().log.contains("::warning::buildprof found no recordings"));
+    for name in ["build", "test"] {
+        let job = run_action(&scratch, &[("INPUT_COMMAND", "/bin/true"), ("INPUT_NAME", name)]);
+        let recording = fs::read(job.recording.unwrap().path).unwrap();
+        scratch.write(format!("downloads/{}", job.artifact.unwrap()), recording);
+    }
+    let job = merge();
+    assert_eq!((job.status, job.artifact.as_deref()), (Some(0), Some("pipeline.buildprof")));
+    assert!(job.summary.contains("`build` and `test`"), "{}", job.summary);
 }
 
 /// Runs a build that counts its runs, where something keeps it from being recorded.
@@ -174,6 +212,7 @@ fn no_action_in_use_needs_a_retired_node() {
     let first_on_node_24 = [
         ("actions/checkout", 5),
         ("actions/upload-artifact", 6),
+        ("actions/download-artifact", 7),
         ("actions/upload-pages-artifact", 5),
         ("actions/deploy-pages", 5),
         ("mamba-org/setup-micromamba", 3),

@@ -76,9 +76,14 @@ impl Scratch {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).stdin(Stdio::null());
         command.env("XDG_STATE_HOME", self.folder.with_file_name("state"));
-        for name in
-            ["MAKEFLAGS", "MFLAGS", "CARGO_MAKEFLAGS", "CARGO_TARGET_DIR", "LD_LIBRARY_PATH"]
-        {
+        for name in [
+            "BUILDPROF_HISTORY",
+            "MAKEFLAGS",
+            "MFLAGS",
+            "CARGO_MAKEFLAGS",
+            "CARGO_TARGET_DIR",
+            "LD_LIBRARY_PATH",
+        ] {
             command.env_remove(name);
         }
         command
@@ -95,6 +100,12 @@ impl Scratch {
         let mut command = self.buildprof(&["--no-open", "-o"]);
         command.arg(self.recording().path).args(flags).arg("--").args(build);
         command
+    }
+
+    /// What a command that must succeed prints with `--json`.
+    #[track_caller]
+    pub fn ask(&self, args: &[&str]) -> Value {
+        serde_json::from_slice(&succeed(self.buildprof(args).arg("--json")).stdout).unwrap()
     }
 
     pub fn recording(&self) -> Recording {

@@ -26,6 +26,8 @@ pub fn cache_folder() -> PathBuf {
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.current_dir(repository()).env_remove("LD_LIBRARY_PATH");
+    // What tests and benchmarks record is none of the user's history.
+    command.env("XDG_STATE_HOME", target_folder().join("state"));
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy();
         if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {

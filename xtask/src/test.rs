@@ -12,8 +12,10 @@ use tempfile::TempDir;
 /// Crates that are built apart from the workspace.
 const OTHER_MANIFESTS: [&str; 1] = ["fuzz/Cargo.toml"];
 const OTHER_ARCHITECTURE: &str = "recorder/src/record/arch/aarch64.rs";
+const ACTION_SCRIPTS: [&str; 2] = ["action/record.sh", "action/merge.sh"];
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
+const PYSPARK: &str = "pyspark==4.1.4";
 const CONFORMANCE_PACKAGES: &[Need] = &[
     ("bazel-bootstrap", Some("bazel")),
     ("bazel-platforms", None),
@@ -38,7 +40,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 pub enum ConformancePart {
-    /// Real builds with Zig, dune, Bazel, Gradle, Maven and sccache
+    /// Real builds with Zig, dune, Bazel, Gradle, Maven and sccache, and the tables in Spark
     BuildSystems,
     /// GNU make's own tests, plain and recorded
     MakeSuite,
@@ -79,7 +81,9 @@ pub fn lint(tools: &Tools) -> Result<()> {
     wasm.args(["clippy", "--locked", "-p", "buildprof-analyzer"]);
     shell::run(wasm.args(["--target", toolchain::WASM_TARGET]).args(DENY_WARNINGS))?;
     shell::run(&mut tools.npm(&["run", "--silent", "lint"])?)?;
-    shell::run(shell::command("shellcheck").args([".ci/run", "action/record.sh"]))?;
+    shell::run(
+        shell::command("shellcheck").args(["--external-sources", ".ci/run"]).args(ACTION_SCRIPTS),
+    )?;
     shell::run(shell::command("shellcheck").args(arm::SCRIPTS))?;
     if let Some(actionlint) = &tools.actionlint {
         let workflows = fs::read_dir(shell::repository().join(".github/workflows"))?;
@@ -116,8 +120,14 @@ fn build_systems() -> Result<()> {
     setup::install_packages(CONFORMANCE_PACKAGES)?;
     let zig = toolchain::conda_environment("zig", &["zig=0.15"])?;
     let sccache = toolchain::conda_environment("sccache", &["sccache=0.11"])?;
+    // Later releases of Bazel cannot build anything without a network.
+    let bazel = toolchain::conda_environment("bazel", &["bazel=7"])?;
+    let gradle = toolchain::conda_environment("gradle", &["gradle=9"])?;
+    let spark = setup::python_package(PYSPARK, &[])?;
     let binary = Binary::build()?;
     let mut tests = ignored_tests("conformance::");
+    tests.env("BUILDPROF_TEST_BAZEL", bazel).env("BUILDPROF_TEST_GRADLE", gradle);
+    tests.env("BUILDPROF_TEST_PYSPARK", spark);
     tests.env("BUILDPROF_TEST_SCCACHE", sccache.join("sccache"));
     shell::run(tests.env("BUILDPROF", binary.path()).env("BUILDPROF_TEST_ZIG", zig.join("zig")))
 }

@@ -30,6 +30,10 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         else {
             continue;
         };
+        // A cache's client has the command of the compile that it stands for.
+        if analysis.children(process).iter().any(|&it| analysis.crate_command(it).is_some()) {
+            continue;
+        }
         compiles.push((process, share * context.own_work(process)));
         let linkers = analysis
             .children(process)

@@ -10,7 +10,7 @@ use serde::Serialize;
 const OPEN_SERIES: usize = 50;
 /// A trend sets so many of the newest builds against as many of the oldest.
 const TREND_ENDS: usize = 10;
-const FEWEST_FOR_A_TREND: usize = 4;
+const FEWEST_FOR_A_TREND: usize = 6;
 
 /// A row, and the name of its recording while that is kept.
 pub struct Kept {

@@ -84,7 +84,9 @@ fn culprit(diff: &Diff, is_slow: bool) -> String {
             (Some(before), Some(after)) => {
                 format!("`{}` took {after} in place of {before}.", step.label)
             }
-            (None, Some(after)) => format!("`{}` is new, and took {after}.", step.label),
+            (None, Some(after)) => {
+                format!("They did not run `{}`, which took {after}.", step.label)
+            }
             _ => format!("`{}` did not run.", step.label),
         },
         None => "No one step made it so; `buildprof diff` has the causes.".to_owned(),

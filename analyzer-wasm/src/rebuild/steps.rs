@@ -247,6 +247,10 @@ fn follow_files(
     for id in events.time.ids() {
         let event = events.get(id);
         let step = step_of(event.process);
+        let habit = analysis.identity(event.process).tool.files;
+        if habit.keeps(analysis.build().strings.bytes(event.path)) {
+            continue;
+        }
         if !event.op.is_read() {
             for (path, removes) in files.note(event, step).into_iter().flatten() {
                 written.extend(step.map(|step| ((step, path), !removes)));

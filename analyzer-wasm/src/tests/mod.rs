@@ -10,6 +10,7 @@ mod layers;
 mod notation;
 mod numbers;
 mod one_file;
+mod pipelines;
 mod properties;
 mod rebuilds;
 mod verdict;

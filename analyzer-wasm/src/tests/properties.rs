@@ -2,10 +2,11 @@
 
 use super::notation::{analyse, analyse_with, critical_s};
 use crate::analysis::{Analysis, Dependency, Grouping, JobId, Scenario, Scope};
+use crate::combine::{Pipeline, Visit, add_daemon};
 use crate::diff::Diff;
 use crate::export::{self, Format};
 use crate::import;
-use crate::model::{Build, seconds};
+use crate::model::{Build, ProcessId, seconds};
 use crate::rebuild::{Audit, Impact, Steps, Why};
 use crate::report::{JobSearch, Layout, Report, Style};
 use fastrand::Rng;
@@ -243,4 +244,40 @@ fn the_deepest_tree_needs_no_stack() {
         }
     });
     assert_eq!(ask_everything(&analysis).critical_path.steps.len(), 1);
+}
+
+#[test]
+fn merging_and_adopting_a_daemon_lose_nothing_and_survive_a_round_trip() {
+    for seed in 0..150 {
+        let mut rng = Rng::with_seed(seed);
+        let random_build = |rng: &mut Rng, pid| {
+            let text = format!("0 9 make{}", nonsense(rng).replace('\n', "\n "));
+            let mut build = analyse(&text).into_build();
+            (build.meta.unix_time_ns, build.meta.machine) =
+                (Some(rng.u64(..20_000_000_000)), Some(rng.u64(..2)));
+            build.processes.pid[ProcessId(0)] = Some(pid);
+            build
+        };
+        let (mut pipeline, mut counts) = (Pipeline::default(), (0, 0));
+        for stage in 0..3 {
+            let (mut build, part) = (random_build(&mut rng, stage), random_build(&mut rng, 7));
+            let visit = |_| Visit {
+                client: rng.u32(..26),
+                time_ns: rng.u64(..9_000_000_000),
+                daemon_pid: 7,
+            };
+            add_daemon(&mut build, &part, &Vec::from_iter((0..4).map(visit))).unwrap();
+            counts = (counts.0 + build.processes.count(), counts.1 + build.files.count());
+            pipeline.add("stage", build).unwrap();
+        }
+        let mut bytes = Vec::new();
+        export::write_recording(&pipeline.finish().unwrap(), &mut bytes).unwrap();
+        let analysis = Analysis::new(import::load(&bytes).unwrap());
+        assert_eq!(
+            (analysis.build().processes.count(), analysis.build().files.count()),
+            counts,
+            "seed {seed}"
+        );
+        assert_eq!(ask_everything(&analysis).judgement.stages.len(), 3);
+    }
 }

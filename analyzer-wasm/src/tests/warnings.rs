@@ -3,9 +3,11 @@ use crate::model::{Notice, NoticeKind, ProcessId};
 use crate::warnings::collect;
 
 #[test]
-fn a_hand_off_names_the_flag_that_avoids_it() {
+fn a_hand_off_names_the_ways_to_record_it() {
     let cases = [
         ("bazel build //...", Some("--batch")),
+        ("bazel --output_base=/b build", Some("`bazel --output_base=/b shutdown && buildprof --")),
+        ("./gradlew -g h jar", Some("`./gradlew -g h --stop && buildprof --")),
         ("bazel --batch build //...", None),
         ("./gradlew jar", Some("--no-daemon")),
         ("gradle --no-daemon jar", None),

@@ -29,6 +29,18 @@ const fn host(programs: &'static [&'static str], hand_off: Option<HandOff>) -> T
 
 const BAZEL: &[&str] = &["bazel", "bazelisk", "bazel-real"];
 
+const BAZEL_SERVER: Tool = Tool {
+    slots: Some(Slots { flag: "--jobs=", held_by_threads: true, ..Slots::ONE_FOR_EACH_CORE }),
+    clears_outputs: true,
+    ..scheduler(BAZEL)
+};
+
+/// Bazel's server calls itself `bazel(WORKSPACE)`.
+pub(super) fn identify(argv0: &str) -> Option<(&'static Tool, &str)> {
+    static SERVER: Tool = BAZEL_SERVER.described(|_| Description::of("server"));
+    (argv0.starts_with("bazel(") && argv0.ends_with(')')).then_some((&SERVER, "bazel"))
+}
+
 pub(super) const TOOLS: &[Tool] = &[
     Tool {
         slots: Some(Slots {
@@ -94,8 +106,7 @@ pub(super) const TOOLS: &[Tool] = &[
             }),
             way_out: "Or run `bazel --batch ...`",
         }),
-        slots: Some(Slots { flag: "--jobs=", held_by_threads: true, ..Slots::ONE_FOR_EACH_CORE }),
-        ..scheduler(BAZEL)
+        ..BAZEL_SERVER
     },
     host(
         &["gradle", "gradlew"],
@@ -158,6 +169,7 @@ pub(super) fn client_with<'a>(
 pub fn writes_profile(argv0: &[u8]) -> bool {
     let name = argv0.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     name.starts_with(b"bazel")
+        && !name.starts_with(b"bazel(")
         && super::identify(&String::from_utf8_lossy(name), "").0.programs == BAZEL
 }
 
@@ -228,8 +240,10 @@ pub(super) fn jobs_flag(command: &Command) -> Vec<NotableFlag> {
 }
 
 fn targets(command: &Command) -> Description {
+    const TAKING_VALUE: &[&str] =
+        &["-C", "-f", "-l", "-d", "-k", "-g", "--root", "--output_base", "--output_user_root"];
     let folder = command.value("-C").map(file_name);
-    let targets = command.operands_besides(&["-C", "-f", "-l", "-d", "-k", "-g", "--root"]);
+    let targets = command.operands_besides(TAKING_VALUE);
     let targets = targets
         .filter(|word| !word.contains('=') && !word.contains(' ') && word.parse::<u32>().is_err());
     Description::of(folder.into_iter().chain(targets).take(2).collect::<Vec<_>>().join(" "))

@@ -241,6 +241,8 @@ pub(crate) struct Tool {
     pub rules: Option<RuleSource>,
     /// A scheduler that makes a job wait for little else than the files which it reads.
     pub orders_by_files: bool,
+    /// It removes a step's outputs before it runs the step, so their absence is no cause.
+    pub clears_outputs: bool,
     /// It runs no probes, and goes on after a command that fails it.
     pub keeps_going: bool,
     /// What it runs is a program of the project's, in some other language than a shell's.
@@ -268,6 +270,14 @@ pub(crate) enum FileHabit {
     Keeps(&'static [&'static str]),
 }
 
+impl FileHabit {
+    pub fn keeps(self, path: &[u8]) -> bool {
+        let Self::Keeps(names) = self else { return false };
+        let file_name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        names.iter().any(|name| file_name.starts_with(name.as_bytes()))
+    }
+}
+
 impl Tool {
     const fn new(programs: &'static [&'static str], category: Category, role: Role) -> Self {
         Self {
@@ -281,6 +291,7 @@ impl Tool {
             slots: None,
             rules: None,
             orders_by_files: false,
+            clears_outputs: false,
             keeps_going: false,
             is_interpreter: false,
             overhead_advice: None,
@@ -314,7 +325,7 @@ pub(crate) fn identify<'a>(argv0: &'a str, exe: &str) -> (&'static Tool, &'a str
         let tools = FAMILIES.iter().copied().flatten();
         tools.flat_map(|tool| tool.programs.iter().map(move |&name| (name, tool))).collect()
     });
-    for by_path in [go::identify, rust::identify, zig::identify] {
+    for by_path in [drivers::identify, go::identify, rust::identify, zig::identify] {
         if let Some(found) = by_path(argv0) {
             return found;
         }

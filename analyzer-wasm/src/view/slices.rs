@@ -152,7 +152,13 @@ impl View {
     pub(super) fn label(&self, content: Content) -> String {
         let phase = |id: PhaseId| self.analysis.build().phases[id];
         match content {
-            Content::Process(process) => self.analysis.label(process).to_owned(),
+            Content::Process(process) => {
+                let label = self.analysis.label(process);
+                match self.judgement.stages.iter().find(|stage| stage.process == process) {
+                    Some(stage) => format!("{} on machine {}: {label}", stage.name, stage.machine),
+                    None => label.to_owned(),
+                }
+            }
             Content::Summary(id) => self.text(phase(id).name),
             Content::Phase(id) => {
                 let detail = self.text(phase(id).detail);

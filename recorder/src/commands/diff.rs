@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(group = "second")]
     after: Option<PathBuf>,
     /// Judge against the spread of these earlier builds
-    #[arg(long, value_name = "FILE", num_args = 1.., group = "second")]
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "second", requires = "before")]
     baseline: Vec<PathBuf>,
     /// What to judge by
     #[arg(long, value_enum, default_value = "wall")]
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         baselines.push(past.comparable_with(&latest)?.analysis);
         latest
     } else {
-        Chosen::named_or(later, Past::latest)?
+        Chosen::named(later.unwrap_or_default())?
     };
     let by = match args.by {
         Measure::Wall => By::Wall,

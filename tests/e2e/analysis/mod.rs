@@ -33,7 +33,7 @@ pub fn string(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
-fn number(value: &Value) -> f64 {
+pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
@@ -41,6 +41,6 @@ fn index(value: &Value) -> usize {
     value.as_u64().unwrap() as usize
 }
 
-fn labels(rows: &Value) -> Vec<&str> {
+pub fn labels(rows: &Value) -> Vec<&str> {
     list(rows).iter().map(|row| string(&row["label"])).collect()
 }

@@ -3,6 +3,7 @@
 mod blind_spots;
 mod calls;
 mod compiler_traces;
+mod daemons;
 mod files;
 mod inherited_state;
 mod limits;
@@ -33,7 +34,7 @@ fn is_root() -> bool {
 }
 
 /// Some systems keep mount namespaces from ordinary users.
-fn may_mount() -> bool {
+pub fn may_mount() -> bool {
     Command::new("unshare").args(["-rm", "true"]).output().unwrap().status.success()
 }
 

@@ -17,14 +17,14 @@ export class Comparison {
 
   constructor(private readonly engine: Engine) {}
 
-  async compareWith(other: Recording): Promise<void> {
+  async compareWith(other: Recording, isLater: boolean): Promise<void> {
     this.isLoading = true;
     redraw();
     try {
       await this.engine.call('loadBaseline', other.content);
       this.other = other;
       this.version++;
-      await this.setSwapped(false);
+      await this.setSwapped(isLater);
     } catch (error) {
       throw new Error(`Cannot compare with ${other.name}: ${describeError(error)}.`, {
         cause: error,

@@ -67,6 +67,7 @@ export async function applyRoute(trace: Trace, route: Route): Promise<void> {
   else if (file !== undefined) trace.select({kind: 'file', id: file});
   else if (area) trace.select({kind: 'area', span: area});
   else if (at !== undefined) trace.select({kind: 'instant', time: at / 1e9});
+  if (trace.drawer.tabs.some(({id}) => id === route.tab)) trace.drawer.show(route.tab ?? '');
   const visible = span(route.visStart, route.visEnd);
   if (visible) trace.viewport.show(visible);
 }

@@ -27,15 +27,30 @@ export class Loader {
   private spare?: Engine = new Engine();
   private readonly pageKept = keepPage();
   /** The part of the address that names the open recording. */
-  private source: Route = {};
+  source: Route = {};
   private routeTimer?: number;
 
   constructor(private readonly app: App) {}
 
-  openFile(file: File): Promise<void> {
+  /** Several are the stages of a pipeline. */
+  openFiles(files: File[]): Promise<void> {
     const local = Date.now().toString(36);
-    const recording = {name: file.name, content: file};
-    return this.open(file.name, {local}, {}, () => Promise.resolve({recording, keepAs: local}));
+    const only = files.length === 1 ? files[0] : undefined;
+    const name = only?.name ?? format.counted(files.length, 'file');
+    return this.open(name, {local}, {}, async (_, engine) => {
+      const recording = only ? {name, content: only} : await this.merge(files, engine);
+      return {recording, keepAs: local};
+    });
+  }
+
+  private async merge(files: File[], engine: Engine): Promise<Recording> {
+    const {bytes, repeated} = await engine.call('merge', files).catch((error: unknown) => {
+      throw new OpenError(format.describeError(error), [
+        'Several files are merged as the stages of one pipeline. To compare two, open one and drop the other on Compare.',
+      ]);
+    });
+    if (repeated.length > 0) this.app.say(`Counted once: ${repeated.join(', ')}`);
+    return {name: 'pipeline.buildprof', content: new Blob([bytes])};
   }
 
   /** Does what the address says. */
@@ -82,7 +97,8 @@ export class Loader {
     this.app.publishState();
     const {trace} = this.app;
     if (!trace || this.loading) return;
-    writeRoute({...this.source, mode: readRoute().mode, ...viewToRoute(trace)});
+    const {mode, history} = readRoute();
+    writeRoute({...this.source, mode, history, ...viewToRoute(trace)});
   }
 
   /** Browsers limit how often the address may change. */
@@ -96,7 +112,7 @@ export class Loader {
     name: string,
     source: Route,
     view: Route,
-    read: (loading: Loading) => Promise<{recording: Recording; keepAs?: string}>,
+    read: (loading: Loading, engine: Engine) => Promise<{recording: Recording; keepAs?: string}>,
   ): Promise<void> {
     const loading: Loading = {name, stage: 'Starting'};
     const engine = this.spare ?? new Engine();
@@ -107,7 +123,7 @@ export class Loader {
     redraw();
     try {
       await engine.started;
-      const {recording, keepAs} = await read(loading);
+      const {recording, keepAs} = await read(loading, engine);
       Object.assign(loading, {
         stage: `Analysing ${format.bytes(recording.content.size)}`,
         done: undefined,

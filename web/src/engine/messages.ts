@@ -3,6 +3,7 @@ export interface Calls {
   start: [{wasmUrl: string}, null];
   load: [Blob, null];
   loadBaseline: [Blob, null];
+  merge: [File[], {bytes: ArrayBuffer; repeated: string[]}];
   ask: [{name: string; question: unknown}, unknown];
   exportPerfetto: [null, ArrayBuffer];
 }

@@ -1,7 +1,7 @@
 // Runs the analyzer off the main thread. One worker holds one recording.
 
 import {describeError} from '../base/format';
-import init, {Analyzer, checkFileSize} from '../generated/analyzer';
+import init, {Analyzer, checkFileSize, Merger} from '../generated/analyzer';
 import type {Reply, Request} from './messages';
 
 let analyzer: Analyzer | undefined;
@@ -17,6 +17,18 @@ async function bytesOf(file: Blob): Promise<Uint8Array> {
   return new Uint8Array(await file.arrayBuffer());
 }
 
+async function merge(files: File[]): Promise<unknown> {
+  const [merger, repeated] = [new Merger(), [] as string[]];
+  for (const file of files) {
+    try {
+      if (!merger.add(file.name, await bytesOf(file))) repeated.push(file.name);
+    } catch (error) {
+      throw new Error(`${file.name}: ${explain(error)}`, {cause: error});
+    }
+  }
+  return {bytes: merger.finish().buffer, repeated};
+}
+
 async function perform({call, argument}: Request): Promise<unknown> {
   switch (call) {
     case 'start':
@@ -29,6 +41,8 @@ async function perform({call, argument}: Request): Promise<unknown> {
     case 'loadBaseline':
       loaded().loadBaseline(await bytesOf(argument));
       return null;
+    case 'merge':
+      return merge(argument);
     case 'ask':
       return JSON.parse(loaded().ask(argument.name, JSON.stringify(argument.question)));
     case 'exportPerfetto':

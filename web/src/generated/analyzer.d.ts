@@ -14,6 +14,17 @@ export class Analyzer {
 }
 
 /**
+ * Recordings on their way to becoming one.
+ */
+export class Merger {
+    free(): void;
+    [Symbol.dispose](): void;
+    add(name: string, bytes: Uint8Array | number[]): boolean;
+    finish(): Uint8Array;
+    constructor();
+}
+
+/**
  * Refuses a file that is too large before it is read into memory.
  */
 export function checkFileSize(bytes: number): void;
@@ -23,11 +34,15 @@ export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembl
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly __wbg_analyzer_free: (a: number, b: number) => void;
+    readonly __wbg_merger_free: (a: number, b: number) => void;
     readonly analyzer_ask: (a: number, b: number, c: number, d: number, e: number) => [number, number, number, number];
     readonly analyzer_exportPerfetto: (a: number) => [number, number, number, number];
     readonly analyzer_loadBaseline: (a: number, b: number, c: number) => [number, number];
     readonly analyzer_new: (a: number, b: number) => [number, number, number];
     readonly checkFileSize: (a: number) => [number, number];
+    readonly merger_add: (a: number, b: number, c: number, d: number, e: number) => [number, number, number];
+    readonly merger_finish: (a: number) => [number, number, number, number];
+    readonly merger_new: () => number;
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;

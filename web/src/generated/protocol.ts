@@ -296,6 +296,20 @@ self_s: number,
  */
 process: ProcessId, };
 
+export type History = { schema: number,
+/**
+ * Its folder. There is none if all projects are listed.
+ */
+project: string | null,
+/**
+ * Newest first.
+ */
+builds: Array<PastBuild>,
+/**
+ * Those that took the most time in all come first.
+ */
+series: Array<Series>, warnings: Array<Warning>, };
+
 export type Hit = { item: Item, place: Place, label: string, duration_s: number, notes: Array<string>,
 /**
  * What its chevron does.
@@ -337,7 +351,11 @@ failures: Array<Failure>,
 /**
  * It sums to the wall time times the cores, and is empty if those or the CPU times are unknown.
  */
-ledger: Array<LedgerRow>, };
+ledger: Array<LedgerRow>,
+/**
+ * Empty unless the build was merged.
+ */
+stages: Array<StageRow>, };
 
 export type Lane = "processes" | "critical_path" | "observed_path";
 
@@ -402,6 +420,20 @@ critical_share: number | null, order: Order, order_note: string, biggest_steps: 
  * The names of the palette's colours, by number.
  */
 colours: Array<string>, legend: Array<LegendEntry>, counters: Array<CounterInfo>, };
+
+export type PastBuild = { file: string | null, command: Array<string>, cwd: string, started: string, commit: string | null, exit_code: number | null, signal: number | null, complete: boolean, wall_s: number, cpu_s: number | null, job_count: number,
+/**
+ * An index. A build that failed or is incomplete is in no series.
+ */
+series: number | null,
+/**
+ * `slow` or `quick`, if it was well outside the usual range of those before it.
+ */
+unusual: string | null,
+/**
+ * The command for a shell, cut to a line.
+ */
+title: string, };
 
 export type PathChange = { change_s: number,
 /**
@@ -545,6 +577,16 @@ export type SearchResults = { total: number,
  */
 processes: Listed<ProcessRef>, files: Listed<FileRef>, };
 
+export type Series = { title: string, count: number,
+/**
+ * The middle half of the latest builds lie within it.
+ */
+usual_s: [number, number] | null,
+/**
+ * The median of the newest builds against that of the oldest.
+ */
+trend_percent: number | null, };
+
 export type Slices = { row: Array<number>, start_s: Array<number>, end_s: Array<number>, colour: Array<number>, flags: Array<number>,
 /**
  * The index of each slice that is wide enough for a label, and the label.
@@ -566,6 +608,24 @@ left_out: number, wall_s: [number, number],
  * The least and the most by which the second build is slower than one of them.
  */
 change_percent: [number, number] | null, };
+
+export type StageRow = { name: string, process: ProcessId,
+/**
+ * Counted from 1.
+ */
+machine: number, cores: number | null, cores_used: number | null, start_s: number, end_s: number,
+/**
+ * From the end of the stage that it follows, or else from the pipeline's start.
+ */
+queued_s: number,
+/**
+ * That stage, and the file that shows it.
+ */
+follows: string | null,
+/**
+ * It is in the chain of stages that ends with the last.
+ */
+is_on_path: boolean, };
 
 export type StaleJob = { process: ProcessId, label: string, duration_s: number, };
 
@@ -613,7 +673,7 @@ export type VerdictKind = "failed" | "incomplete" | "nothing_to_do" | "cpu_bound
 
 export type Viewport = { lane: Lane, window: TimeWindow, first_row: number, end_row: number, labels: boolean, };
 
-export type WaitKind = "dependency" | "slot" | "driver";
+export type WaitKind = "dependency" | "slot" | "driver" | "queue";
 
 export type Waited = { kind: WaitKind,
 /**

@@ -22,6 +22,8 @@ function waitedFor(trace: Trace, {kind, after, file, reason, delay_s}: Waited): 
       return [`a free slot, for ${format.duration(delay_s)}`, job && [', after ', job]];
     case 'driver':
       return 'its driver to start it';
+    case 'queue':
+      return [`a machine, for ${format.duration(delay_s)} in the queue`, job && [', after ', job]];
   }
 }
 

@@ -10,12 +10,12 @@ import {heading, hint} from '../widgets/layout';
 
 const TAB = 'compare';
 
-export function compareWith(app: App, other: Recording): void {
+export function compareWith(app: App, other: Recording, isLater = false): void {
   app.problem = undefined;
   // The causes are worked out anew.
   if (app.trace?.selection.kind === 'cause') app.trace.select(NOTHING);
   app.trace?.drawer.show(TAB);
-  app.trace?.comparison.compareWith(other).catch((error: unknown) => app.fail(error));
+  app.trace?.comparison.compareWith(other, isLater).catch((error: unknown) => app.fail(error));
 }
 
 function panel(app: App, trace: Trace): m.Children {

@@ -2,6 +2,7 @@ import type {Plugin} from '../core/app';
 import {compare} from './compare';
 import {counters} from './counters';
 import {files} from './files';
+import {history} from './history';
 import {navigation} from './navigation';
 import {notes} from './notes';
 import {paths} from './paths';
@@ -31,6 +32,7 @@ export const PLUGINS: Plugin[] = [
   whatIf,
   rebuild,
   compare,
+  history,
   warnings,
   perfetto,
   workspace,

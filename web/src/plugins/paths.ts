@@ -24,6 +24,7 @@ const HELP: Record<Path, string> = {
 function reason({step}: PathRow, path: Path): string {
   if (path === 'observed_path' && step.waited_for === 'slot') return 'a free slot';
   if (path === 'observed_path' && step.waited_for === 'driver') return 'its driver';
+  if (path === 'observed_path' && step.waited_for === 'queue') return 'a machine';
   return step.reason ?? '';
 }
 

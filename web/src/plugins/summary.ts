@@ -7,6 +7,7 @@ import type {Trace} from '../core/trace';
 import type {Finding, Overview} from '../generated/protocol';
 import {gain} from '../panels/finding';
 import {ORDER_NAMES, orderNotice} from '../panels/order';
+import {stageTable} from '../panels/stages';
 import {failureList, ledgerBar, verdictLine} from '../panels/verdict';
 import {icon, prose, warningNotice} from '../widgets/controls';
 import {card, figures} from '../widgets/layout';
@@ -107,10 +108,11 @@ function biggestSteps(trace: Trace): m.Children {
 }
 
 export const summary: Plugin = {
-  onTraceLoad(trace) {
+  onTraceLoad(trace, app) {
     const view = () => [
       verdictLine(trace),
       m('.at-a-glance', headline(trace.overview), ledgerBar(trace)),
+      stageTable(app, trace),
       m(
         '.columns.narrow-last',
         m('.stack', failureList(trace), findings(trace)),

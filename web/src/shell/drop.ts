@@ -7,7 +7,7 @@ import {icon} from '../widgets/controls';
 
 type Purpose = 'open' | 'compare';
 
-/** A file dropped anywhere opens, except on an element marked `data-drop=compare`. */
+/** Files dropped anywhere open, except one on an element marked `data-drop=compare`. */
 export class DropTarget {
   private purpose?: Purpose;
 
@@ -24,11 +24,13 @@ export class DropTarget {
     });
     addEventListener('drop', (event) => {
       this.setPurpose(undefined);
-      const file = event.dataTransfer?.files[0];
+      const files = [...(event.dataTransfer?.files ?? [])];
+      const [file] = files;
       if (!file) return;
       event.preventDefault();
-      if (purposeOf(event) === 'compare') compareWith(app, {name: file.name, content: file});
-      else void app.loader.openFile(file);
+      const isToCompare = purposeOf(event) === 'compare' && files.length === 1;
+      if (isToCompare) compareWith(app, {name: file.name, content: file});
+      else void app.loader.openFiles(files);
     });
   }
 
@@ -44,7 +46,7 @@ export class DropTarget {
       this.purpose &&
       m(
         '.drop-overlay',
-        zone('open', mdiFolderOpenOutline, 'Drop to open'),
+        zone('open', mdiFolderOpenOutline, 'Drop to open, or several to merge them'),
         this.app.trace &&
           zone('compare', mdiCompareHorizontal, 'Drop to compare with the open recording'),
       )

@@ -108,15 +108,17 @@ function viewer(app: App, trace: Trace): m.Children {
 function filePicker(app: App): m.Children {
   return m('input[type=file]', {
     hidden: true,
+    multiple: true,
     oncancel: () => (app.onFilePicked = undefined),
     onchange: ({target}: Event) => {
       const input = target as HTMLInputElement;
-      const [file, use] = [input.files?.[0], app.onFilePicked];
+      const [files, use] = [[...(input.files ?? [])], app.onFilePicked];
+      const [file] = files;
       // Emptied, so that choosing the same file again counts as a change.
       input.value = '';
       app.onFilePicked = undefined;
-      if (file && use) use(file);
-      else if (file) void app.loader.openFile(file);
+      if (file && use && files.length === 1) use(file);
+      else if (file) void app.loader.openFiles(files);
     },
   });
 }

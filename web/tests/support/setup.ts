@@ -9,6 +9,7 @@ import {BUILDPROF, copyPage, findProgram, REPOSITORY, run, synthesise} from './t
 export default async function setup(): Promise<() => void> {
   const folder = mkdtempSync(path.join(tmpdir(), 'buildprof-page-'));
   process.env.RECORDINGS = folder;
+  process.env.XDG_STATE_HOME = path.join(folder, 'state');
   const file = (name: string) => path.join(folder, `${name}.buildprof`);
   const project = (source: string, name: string) => {
     cpSync(path.join(import.meta.dirname, '../projects', source), path.join(folder, name), {

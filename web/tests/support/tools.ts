@@ -54,8 +54,11 @@ export function synthesise(
 }
 
 /** Starts `buildprof open` and returns the URL that it prints. */
-export async function buildprofOpen(...args: string[]) {
-  const child = spawn(BUILDPROF, ['open', '--no-open', ...args], {
+export const buildprofOpen = (...args: string[]) => buildprofServe(['open', ...args]);
+
+export async function buildprofServe(args: string[], cwd?: string) {
+  const child = spawn(BUILDPROF, [...args, '--no-open'], {
+    cwd,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const exited = once(child, 'exit').then(([code]) => code as number | null);

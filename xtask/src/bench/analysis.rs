@@ -58,10 +58,11 @@ fn load_seconds(bench: &Bench, tools: &Tools, recording: &Path) -> Result<f64> {
     Ok(answer["load_ms"].as_f64().context("Trace Processor gave no load time")? / 1000.0)
 }
 
-/// The same for the commands of the edit loop, on a rebuild in which every source has changed.
+/// The same for the commands of the edit loop and the tables, on a rebuild in which every source has changed.
 pub fn questions(bench: &Bench) -> Result<()> {
-    const COMMANDS: [&str; 4] = ["report", "why", "impact", "audit"];
-    let columns = ["Processes", "`report`", "`why`", "`impact`", "`audit`"];
+    const COMMANDS: [&str; 5] =
+        ["report", "why", "impact", "audit", "export --format parquet -o tables"];
+    let columns = ["Processes", "`report`", "`why`", "`impact`", "`audit`", "Parquet"];
     measure::print_heading("Questions", &columns);
     let recording = bench.folder.join("synthetic");
     for processes in [10_000, 100_000] {
@@ -77,8 +78,12 @@ pub fn questions(bench: &Bench) -> Result<()> {
         })?;
         let mut row = vec![processes.to_string()];
         for name in COMMANDS {
-            let time =
-                |_| measure::time(shell::command(&bench.buildprof).arg(name).arg(&recording));
+            let time = |_| {
+                let mut command = shell::command(&bench.buildprof);
+                measure::time(
+                    command.current_dir(bench.folder).args(name.split(' ')).arg(&recording),
+                )
+            };
             let rounds = (0..bench.rounds(5)).map(time).collect::<Result<Vec<_>>>()?;
             let seconds = Rounds::from_iter(rounds.iter().map(|round| round.seconds));
             row.push(format!("{:.2} s, {:.0} MB", seconds.median(), rounds[0].peak_megabytes));

@@ -6,6 +6,7 @@ mod capacity;
 mod edits;
 mod effort;
 mod gate;
+mod history;
 mod manifest;
 mod measure;
 mod overhead;
@@ -69,8 +70,10 @@ enum Name {
     Edits,
     /// What `audit` reports of real packages, and how much of that a touch confirms
     Audit,
-    /// Time and memory of `why`, `impact` and `audit`, beside `report`
+    /// Time and memory of `why`, `impact`, `audit` and the export to Parquet, beside `report`
     Questions,
+    /// What a history of 10,000 builds adds to a recording
+    History,
     /// Time and memory of `report`, beside Trace Processor
     Analysis,
     /// Loading and drawing the page, beside Perfetto's
@@ -138,6 +141,7 @@ pub fn run(args: &Args) -> Result<()> {
             Name::Edits => edits::run(&bench)?,
             Name::Audit => edits::audit::run(&bench)?,
             Name::Questions => analysis::questions(&bench)?,
+            Name::History => history::run(&bench)?,
             Name::Analysis => analysis::run(&bench, &setup::run()?)?,
             Name::Page => {
                 let tools = setup::run()?;

@@ -6,7 +6,7 @@ use crate::model::{
     Build, Column, FileEvent, FileEventId, FileFlags, FileOp, Machines, Nanos, ProcessId, StrId,
     define_id,
 };
-use crate::tools::{FileHabit, Role};
+use crate::tools::Role;
 use memchr::memmem;
 
 define_id! {
@@ -170,10 +170,7 @@ impl<'a> Playback<'a> {
     fn is_ignored(&self, event: FileEvent, path: StrId) -> bool {
         let path = self.build.strings.bytes(path);
         let file_name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-        let is_bookkeeping = match self.identities.of[event.process].tool.files {
-            FileHabit::Keeps(names) => names.iter().any(|it| file_name.starts_with(it.as_bytes())),
-            _ => false,
-        };
+        let is_bookkeeping = self.identities.of[event.process].tool.files.keeps(path);
         event.flags.contains(FileFlags::SPECIAL)
             || !path.starts_with(b"/")
             || path.starts_with(b"/dev/") && !path.starts_with(b"/dev/shm/")

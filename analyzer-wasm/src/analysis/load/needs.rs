@@ -80,7 +80,7 @@ impl Estimator {
         let computes =
             |job: &&Job| !job.is_driver() && job.cpu.unwrap_or(0) > job.span.duration() / 100;
         let computing = Curve::sum_of(jobs.all.iter().filter(computes).map(|job| (job.span, 1.0)));
-        let cores = build.meta.cores.map_or(f64::MAX, |cores| cores.max(1).into());
+        let cores = build.cores_at_hand().map_or(f64::MAX, |cores| cores.max(1).into());
         Self {
             crowding: computing.map(|running| (running / cores).max(1.0)),
             preempted: preempted_time(build, tree, identities, jobs),

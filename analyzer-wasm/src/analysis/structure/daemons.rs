@@ -15,7 +15,14 @@ impl Analysis {
     /// In order of the clients' ids, each of which is there once.
     pub(crate) fn unrecorded_hand_offs(&self) -> Vec<(ProcessId, &'static HandOff)> {
         let build = &self.build;
-        let served = HashSet::from_iter(build.daemons.iter().flat_map(|it| &it.clients).copied());
+        let mut served = HashSet::default();
+        for &client in build.daemons.iter().flat_map(|daemon| &daemon.clients) {
+            // A launcher has the name of the client that it runs.
+            let mut next = Some(client);
+            while let Some(process) = next.filter(|&process| served.insert(process)) {
+                next = build.processes.parent[process];
+            }
+        }
         let (mut clients, mut started) = (Vec::new(), HashSet::default());
         for process in build.processes.ids() {
             let Some(kind) = &self.identity(process).tool.hand_off else { continue };

@@ -100,6 +100,13 @@ impl<'a> Examiner<'a> {
         self.earlier.iter().find(ran_it).or(self.earlier.first())
     }
 
+    fn are_outputs_cleared(&self, step: StepId) -> bool {
+        let analysis = self.analysis;
+        let mut jobs =
+            std::iter::successors(Some(self.steps.all[step].top), |&it| analysis.job(it).parent);
+        jobs.any(|job| analysis.identity(analysis.job(job).process).tool.clears_outputs)
+    }
+
     pub fn own(&self, step: StepId) -> Own {
         let always = self.steps.runs_always(self.analysis, step);
         if !self.steps.ran(step) {
@@ -109,7 +116,8 @@ impl<'a> Examiner<'a> {
                 ..Own::default()
             };
         }
-        let outputs = self.old_outputs(step);
+        let outputs =
+            if self.are_outputs_cleared(step) { Vec::new() } else { self.old_outputs(step) };
         let times = outputs
             .iter()
             .filter_map(|&(_, old)| if let Old::From(time) = old { Some(time) } else { None });

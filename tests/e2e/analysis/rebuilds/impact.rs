@@ -97,3 +97,15 @@ fn a_rule_that_only_a_first_build_reaches_puts_the_costs_in_doubt() {
     assert!(string(&impact["files"][0]["upper_bound"]).contains("first build"), "{impact}");
     assert_eq!(warning_kinds(&impact), ["mostly_forced"]);
 }
+
+#[test]
+fn progress_lines_and_a_caches_counters_link_no_jobs() {
+    let scratch = c_project();
+    run(&scratch, "cmake -B out -DCMAKE_C_COMPILER_LAUNCHER=ccache");
+    let cache = scratch.path("../cache");
+    record(&scratch, &format!("env CCACHE_DIR={} make -C out", cache.display()));
+    assert_eq!(warning_kinds(&ask(&scratch, "impact", &[])), [""; 0]);
+    let mut found = costs(&scratch, &[], "job_count");
+    found.sort();
+    assert_eq!(found, ["a.c 2", "b.c 4", "c.c 4", "two.h 5"]);
+}

@@ -92,11 +92,5 @@ pub const AUDITED: &[Project] = &[
         configure: "../source/configure --disable-docs",
         ..XZ
     },
-    Project {
-        title: "PCRE2, autotools",
-        source: || sources::debian("pcre2"),
-        configure: "../source/configure CFLAGS=-O0",
-        ..XZ
-    },
     BUSYBOX,
 ];

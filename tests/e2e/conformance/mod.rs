@@ -2,8 +2,10 @@
 //!
 //! `cargo xtask conformance` installs the larger tools and runs the ignored tests.
 
+mod warm;
+
 use crate::analysis::{list, project, string};
-use buildprof_tests::{Scratch, succeed, text};
+use buildprof_tests::{Recording, Scratch, succeed, text};
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,6 +16,11 @@ type Edge<'a> = (&'a str, &'a str, &'a str);
 #[track_caller]
 fn assert_build(scratch: &Scratch, build: &str, root: &str, tools: &[&str], edges: &[Edge]) {
     let recording = scratch.record(&[], &Vec::from_iter(build.split_whitespace()));
+    assert_recording(&recording, root, tools, edges);
+}
+
+#[track_caller]
+fn assert_recording(recording: &Recording, root: &str, tools: &[&str], edges: &[Edge]) {
     let report = recording.report(&[]);
     assert_eq!((&report["complete"], &report["warnings"]), (&true.into(), &Value::Array(vec![])));
     let ran: Vec<_> = list(&report["tools"]).iter().map(|it| string(&it["name"])).collect();
@@ -231,4 +238,10 @@ fn gradle() {
 fn maven() {
     let build = "mvn compile --offline -Dmaven.repo.local=/usr/share/maven-repo";
     assert_build(&project("maven"), build, "mvn compile", &["mvn", "javac"], &JAVA_EDGES);
+}
+
+#[test]
+#[ignore = "needs PySpark"]
+fn the_manuals_queries_in_spark() {
+    crate::tables::check_the_manuals_queries("spark");
 }
