@@ -1,5 +1,5 @@
 import {defineConfig} from '@playwright/test';
-import {browserOptions} from './tests/support/tools';
+import {browserOptions, findProgram} from './tests/support/tools';
 
 export default defineConfig({
   testDir: 'tests',
@@ -9,9 +9,17 @@ export default defineConfig({
   // Generous, since nothing here measures speed and the machine may be busy.
   timeout: 180_000,
   expect: {timeout: 30_000},
-  use: {
-    ...browserOptions,
-    actionTimeout: 30_000,
-    permissions: ['clipboard-read', 'clipboard-write'],
-  },
+  use: {...browserOptions, actionTimeout: 30_000},
+  projects: [
+    {name: 'chromium', use: {permissions: ['clipboard-read', 'clipboard-write']}},
+    {
+      name: 'firefox',
+      grep: /@firefox/,
+      use: {
+        browserName: 'firefox',
+        channel: 'moz-firefox',
+        launchOptions: {executablePath: findProgram('firefox-esr', 'firefox')},
+      },
+    },
+  ],
 });

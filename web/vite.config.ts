@@ -1,7 +1,12 @@
 import {readFileSync} from 'node:fs';
 import {defineConfig, type Plugin} from 'vite';
 
-const SHIPPED_PACKAGES = ['mithril', '@mdi/js', '@fontsource-variable/roboto-condensed'];
+const LICENCES = [
+  'mithril/LICENSE',
+  '@mdi/js/LICENSE',
+  '@fontsource-variable/roboto-condensed/LICENSE',
+  '@sqlite.org/sqlite-wasm/LICENSE.md',
+];
 
 /** Adds the licences of what the page ships, and the list of files that it keeps for a reload. */
 const extraFiles: Plugin = {
@@ -9,8 +14,8 @@ const extraFiles: Plugin = {
   generateBundle(_, bundle) {
     const assets = Object.keys(bundle).filter((name) => name.startsWith('assets/'));
     this.emitFile({type: 'asset', fileName: 'assets.json', source: JSON.stringify(assets.sort())});
-    const licences = SHIPPED_PACKAGES.map(
-      (name) => `== ${name} ==\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
+    const licences = LICENCES.map(
+      (name) => `== ${name} ==\n\n${readFileSync(`node_modules/${name}`, 'utf8')}`,
     );
     this.emitFile({type: 'asset', fileName: 'licenses.txt', source: licences.join('\n\n')});
   },
@@ -20,6 +25,8 @@ export default defineConfig({
   base: './',
   logLevel: 'warn',
   plugins: [extraFiles],
+  worker: {format: 'es'},
+  optimizeDeps: {exclude: ['@sqlite.org/sqlite-wasm']},
   build: {
     assetsInlineLimit: 0,
     modulePreload: false,

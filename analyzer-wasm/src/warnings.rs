@@ -35,7 +35,8 @@ pub fn collect(analysis: &Analysis) -> Vec<Warning> {
         warnings.extend(still_running(analysis));
         let explains = |kind| matches!(kind, NoticeKind::SeccompRefused | NoticeKind::CpuLimit);
         let explained = build.notices.iter().any(|notice| explains(notice.kind));
-        if !build.meta.file_events && !explained {
+        // A file that is cut before its first process may not even say how it was recorded.
+        if !build.meta.file_events && !explained && build.processes.count() > 0 {
             let message = "File events were not recorded, so dependencies through files are not \
                            seen. Record without `--no-file-events` to see them.";
             warnings.push(Warning { kind: "no_file_events", message: message.to_owned() });

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::combine::Pipeline;
-use crate::view::View;
+use crate::view::{LiveView, View};
 use crate::{export, import};
 use wasm_bindgen::prelude::*;
 
@@ -57,9 +57,14 @@ impl Analyzer {
         Ok(self.0.ask(topic, question)?)
     }
 
-    #[wasm_bindgen(js_name = loadBaseline)]
-    pub fn load_baseline(&mut self, bytes: Vec<u8>) -> Result<(), JsError> {
-        self.0.set_baseline(analyse(bytes)?);
+    #[wasm_bindgen(js_name = askInFull)]
+    pub fn ask_in_full(&mut self, topic: &str, question: &str) -> Result<String, JsError> {
+        Ok(self.0.ask_in_full(topic, question)?)
+    }
+
+    #[wasm_bindgen(js_name = setBaseline)]
+    pub fn set_baseline(&mut self, bytes: Option<Vec<u8>>) -> Result<(), JsError> {
+        self.0.set_baseline(bytes.map(analyse).transpose()?);
         Ok(())
     }
 
@@ -68,5 +73,26 @@ impl Analyzer {
         let mut bytes = Vec::new();
         export::write(self.0.analysis(), export::Format::Perfetto, &mut bytes)?;
         Ok(bytes)
+    }
+}
+
+/// A recording that is still being written.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Watcher(LiveView);
+
+#[wasm_bindgen]
+impl Watcher {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn extend(&mut self, bytes: &[u8]) -> Result<(), JsError> {
+        Ok(self.0.extend(bytes)?)
+    }
+
+    pub fn ask(&mut self, topic: &str, question: &str) -> Result<String, JsError> {
+        Ok(self.0.ask(topic, question)?)
     }
 }

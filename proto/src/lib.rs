@@ -49,7 +49,7 @@ pub use buildprof::{
     Watch,
 };
 pub use overlay::{Overlay, Slice, Track, TrackKind};
-pub use reader::{Ending, PathKey, ReadError, is_recording, read, read_with_keys};
+pub use reader::{Ending, Follower, PathKey, ReadError, is_recording, read, read_with_keys};
 pub use record::{FileEvent, FileFlags, FileOp, Phase, Record};
 pub use rules::{Input, InputKind};
 pub use writer::{PATHS_IN_PART, Writer};

@@ -68,26 +68,20 @@ pub type PathKey = usize;
 /// which spares looking their path up again.
 pub fn read_with_keys<E: From<ReadError>>(
     source: &mut dyn Read,
-    visit: impl FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>,
+    mut visit: impl FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>,
 ) -> Result<Ending, E> {
     let mut frame = Vec::new();
     wire::read_frame(source, &mut frame).map_err(ReadError::from)?;
     if frame != wire::MAGIC {
         return Err(ReadError::NotARecording.into());
     }
-    let mut reader = Reader {
-        visit,
-        strings: Dictionary::default(),
-        allowance: FREE_EXPANSION_BYTES,
-        first_key: 0,
-        ended: false,
-    };
+    let mut reader = Reader { visit: &mut visit, state: &mut State::default() };
     let (mut inflated, mut offset) = (Vec::new(), 0);
     loop {
         offset += frame.len();
         wire::read_frame(source, &mut frame).map_err(ReadError::from)?;
         if frame.is_empty() {
-            return Ok(if reader.ended { Ending::Whole } else { Ending::Unfinished });
+            return Ok(if reader.state.ended { Ending::Whole } else { Ending::Unfinished });
         }
         match reader.outer_packet(&frame, &mut inflated) {
             Ok(()) => {}
@@ -95,6 +89,41 @@ pub fn read_with_keys<E: From<ReadError>>(
             Err(Halt::Damaged) => return Ok(Ending::Damaged { offset }),
             Err(Halt::Failed(error)) => return Err(error),
         }
+    }
+}
+
+type Visit<'a, E> = &'a mut dyn FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>;
+
+/// Reads a recording while it is being written.
+#[derive(Default)]
+pub struct Follower {
+    state: State,
+    /// The start of a packet whose end has not come yet.
+    unread: Vec<u8>,
+}
+
+impl Follower {
+    /// Visits the records that these next bytes complete.
+    pub fn extend<E: From<ReadError>>(&mut self, bytes: &[u8], visit: Visit<E>) -> Result<(), E> {
+        let damaged = || ReadError::Unreadable("the recording is damaged".to_owned()).into();
+        self.unread.extend_from_slice(bytes);
+        let mut reader = Reader { visit, state: &mut self.state };
+        let (mut rest, mut inflated) = (&self.unread[..], Vec::new());
+        while !rest.is_empty() {
+            let from_packet = rest;
+            match wire::take_frame(&mut rest) {
+                Ok(_) => {}
+                Err(FrameError::Cut(_)) => break,
+                Err(FrameError::Malformed) => return Err(damaged()),
+            }
+            match reader.outer_packet(from_packet, &mut inflated) {
+                Ok(()) => {}
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::Cut | Halt::Damaged) => return Err(damaged()),
+            }
+        }
+        self.unread.drain(..self.unread.len() - rest.len());
+        Ok(())
     }
 }
 
@@ -110,8 +139,7 @@ impl<E: From<ReadError>> From<ReadError> for Halt<E> {
     }
 }
 
-struct Reader<V> {
-    visit: V,
+struct State {
     strings: Dictionary,
     /// How many more bytes of packets the file has paid for.
     allowance: u64,
@@ -120,7 +148,19 @@ struct Reader<V> {
     ended: bool,
 }
 
-impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>> Reader<V> {
+impl Default for State {
+    fn default() -> Self {
+        let strings = Dictionary::default();
+        Self { strings, allowance: FREE_EXPANSION_BYTES, first_key: 0, ended: false }
+    }
+}
+
+struct Reader<'a, E> {
+    visit: Visit<'a, E>,
+    state: &'a mut State,
+}
+
+impl<E: From<ReadError>> Reader<'_, E> {
     fn outer_packet(&mut self, mut bytes: &[u8], inflated: &mut Vec<u8>) -> Result<(), Halt<E>> {
         let frame = match wire::take_frame(&mut bytes) {
             Ok(frame) => frame,
@@ -134,7 +174,7 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
                 };
             }
         };
-        self.allowance += MAX_EXPANSION * frame.len() as u64;
+        self.state.allowance += MAX_EXPANSION * frame.len() as u64;
         self.charge(frame)?;
         let packet = TracePacket::decode(frame).map_err(|_| Halt::Damaged)?;
         match &packet.compressed_packets {
@@ -149,10 +189,10 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
             let frame = wire::take_frame(&mut packets).map_err(|_| Halt::Damaged)?;
             self.charge(frame)?;
             match plain_event(frame)
-                .and_then(|event| Some((plain_file_event(&self.strings, &event)?, event)))
+                .and_then(|event| Some((plain_file_event(&self.state.strings, &event)?, event)))
             {
                 Some((file, event)) => {
-                    let key = self.first_key + event.annotation_value_iid as usize;
+                    let key = self.state.first_key + event.annotation_value_iid as usize;
                     (self.visit)(event.time_ns, Record::File(file), Some(key))
                         .map_err(Halt::Failed)?;
                 }
@@ -164,7 +204,8 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
 
     fn charge(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
         let cost = MIN_PACKET_COST.max(frame.len() as u64);
-        self.allowance = self.allowance.checked_sub(cost).ok_or(ReadError::ExpandsTooFar)?;
+        self.state.allowance =
+            self.state.allowance.checked_sub(cost).ok_or(ReadError::ExpandsTooFar)?;
         Ok(())
     }
 
@@ -177,10 +218,10 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
             return Ok(());
         }
         if packet.sequence_flags() & wire::STATE_CLEARED != 0 {
-            self.first_key += std::mem::take(&mut self.strings).count(Table::Values);
+            self.state.first_key += std::mem::take(&mut self.state.strings).count(Table::Values);
         }
         if let Some(data) = packet.interned_data {
-            self.strings.learn(*data).ok_or(Halt::Damaged)?;
+            self.state.strings.learn(*data).ok_or(Halt::Damaged)?;
         }
         match packet.track_event {
             Some(event) => self.event(packet.timestamp.ok_or(Halt::Damaged)?, event),
@@ -189,7 +230,7 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
     }
 
     fn event(&mut self, time_ns: u64, mut event: TrackEvent) -> Result<(), Halt<E>> {
-        let strings = &self.strings;
+        let strings = &self.state.strings;
         let fact = event.fact.take().and_then(|fact| fact.kind);
         let record = match fact {
             None if strings.get(Table::Categories, event.category_iid)
@@ -230,7 +271,7 @@ impl<E: From<ReadError>, V: FnMut(u64, Record<'_>, Option<PathKey>) -> Result<()
             Some(Kind::Daemon(daemon)) => Record::Daemon(daemon),
             Some(Kind::Cost(cost)) => Record::Cost(cost),
             Some(Kind::End(_)) => {
-                self.ended = true;
+                self.state.ended = true;
                 Record::End
             }
         };

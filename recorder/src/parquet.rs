@@ -23,7 +23,7 @@ pub fn append(tables: &Tables, folder: &Path) -> anyhow::Result<()> {
     // `builds` comes last: a build that is there is whole.
     for table in TABLES.iter().rev() {
         let folder = folder.join(table.name);
-        let path = folder.join(format!("{}.parquet", tables.build_id));
+        let path = folder.join(format!("{}.parquet", tables.build_id()));
         fs::create_dir_all(&folder)
             .and_then(|()| {
                 files::write_whole(&path, |out| {

@@ -56,9 +56,13 @@ fn open_takes_the_originals_other_flags() {
 
 #[test]
 fn bad_usage_exits_2() {
-    for line in
-        ["open", "open a --example ripgrep", "open --example x", "open a --url b", "completions x"]
-    {
+    for line in [
+        "open a b",
+        "open a --example ripgrep",
+        "open --example x",
+        "open a --url b",
+        "completions x",
+    ] {
         let output = Scratch::new().buildprof(&Vec::from_iter(line.split(' '))).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{line}");
     }

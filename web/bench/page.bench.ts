@@ -1,13 +1,14 @@
 // Measures the page against its targets, and prints a Markdown table.
 
 import {expect, test, type Browser, type Page} from '@playwright/test';
-import {cpSync, mkdtempSync, readdirSync, readFileSync, rmSync} from 'node:fs';
+import {cpSync, mkdtempSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {gzipSync} from 'node:zlib';
 import {serve} from '../tests/support/server';
 import {copyPage, perfettoFolder, synthesise} from '../tests/support/tools';
 import {framesDuring, percentile} from './frames';
+import {liveDelays, updateCosts} from './live';
 
 const RUNS = Number(process.env.RUNS ?? 3);
 const PATIENCE = {timeout: 300_000};
@@ -35,23 +36,20 @@ async function seconds(action: () => Promise<unknown>): Promise<number> {
 }
 
 const ready = (page: Page) =>
-  page.waitForFunction(() => document.body.dataset.state === 'ready', null, PATIENCE);
+  page.waitForFunction(() => document.querySelector('body[data-state=ready]'), null, PATIENCE);
 
-/** Both are timed from choosing the file until it is drawn, in a page that is already up. */
-async function loadOurs(page: Page, origin: string, file: string): Promise<number> {
-  await page.goto(`${origin}/page/`, {waitUntil: 'networkidle'});
-  return seconds(() =>
-    page
-      .locator('input[type=file]')
-      .setInputFiles(file)
-      .then(() => ready(page)),
-  );
+/** Both are timed from the start of the navigation until the file is drawn. */
+function loadOurs(page: Page, origin: string, file: string): Promise<number> {
+  return seconds(async () => {
+    await page.goto(`${origin}/page/#!/?url=/builds/${path.basename(file)}`, {waitUntil: 'commit'});
+    await ready(page);
+  });
 }
 
-async function loadPerfetto(page: Page, origin: string, file: string): Promise<number> {
-  await page.goto(`${origin}/index.html#!/viewer`, {waitUntil: 'networkidle', ...PATIENCE});
+function loadPerfetto(page: Page, origin: string, file: string): Promise<number> {
   return seconds(async () => {
-    await page.locator('input.trace_file').setInputFiles(file);
+    const url = `${origin}/builds/${path.basename(file)}`;
+    await page.goto(`${origin}/index.html#!/?url=${url}`, {waitUntil: 'commit'});
     await page.locator('.pf-track').first().waitFor(PATIENCE);
     await page.evaluate('waitForPerfettoIdle()');
   });
@@ -77,13 +75,18 @@ function spread(values: number[]): string {
   return `${median.toFixed(2)} s (${low.toFixed(2)} to ${high.toFixed(2)})`;
 }
 
-function compressedBytes(folder: string): number {
-  const files = readdirSync(folder, {recursive: true, withFileTypes: true}).filter((entry) =>
-    entry.isFile(),
-  );
-  const own = files.filter(({name}) => !name.endsWith('.buildprof'));
-  return own.reduce(
-    (sum, {parentPath, name}) => sum + gzipSync(readFileSync(path.join(parentPath, name))).length,
+/** Of the page's own files, those that it fetches to show a recording. */
+async function firstLoadBytes(
+  page: Page,
+  origin: string,
+  file: string,
+  folder: string,
+): Promise<number> {
+  const names = ['index.html'];
+  page.on('request', (request) => names.push(...(/assets\/.*/.exec(request.url()) ?? [])));
+  await loadOurs(page, origin, file);
+  return names.reduce(
+    (sum, name) => sum + gzipSync(readFileSync(path.join(folder, name))).length,
     0,
   );
 }
@@ -97,7 +100,11 @@ test('the page meets its targets', async ({browser}) => {
   synthesise(wide, 100_000, 500_000, 5000);
   if (process.env.PAGE_DIST) cpSync(process.env.PAGE_DIST, pageFolder, {recursive: true});
   else await copyPage(events, pageFolder);
-  const {origin, close} = await serve({'/page/': pageFolder, '/': perfettoFolder()});
+  const {origin, close} = await serve({
+    '/page/': pageFolder,
+    '/builds/': folder,
+    '/': perfettoFolder(),
+  });
 
   const ours: number[] = [];
   const theirs: number[] = [];
@@ -107,11 +114,11 @@ test('the page meets its targets', async ({browser}) => {
   }
   const ratio = percentile(theirs, 0.5) / percentile(ours, 0.5);
   const rows = [
-    ['500,000 file events: ready in this page', spread(ours), ''],
+    ['500,000 file events: from navigation until drawn', spread(ours), ''],
     ['The same file in Perfetto’s UI', spread(theirs), ''],
-    ['Sooner by', `${ratio.toFixed(1)} times`, 'at least 5'],
+    ['Sooner by', `${ratio.toFixed(1)} times`, 'at least 10'],
   ];
-  expect.soft(ratio, 'load time').toBeGreaterThanOrEqual(5);
+  expect.soft(ratio, 'load time').toBeGreaterThanOrEqual(10);
 
   await inNewPage(browser, origin, async (page) => {
     rows.push([
@@ -130,8 +137,26 @@ test('the page meets its targets', async ({browser}) => {
     }
   });
 
-  const size = compressedBytes(pageFolder);
-  rows.push(['Size of the page, with gzip', `${Math.round(size / 1000)} kB`, 'under 1 MB']);
+  const updates = await inNewPage(browser, origin, (page) =>
+    updateCosts(page, `${origin}/page/`, wide),
+  );
+  const [first, last] = [updates.slice(2, 12), updates.slice(-10)].map((it) =>
+    percentile(it, 0.5),
+  ) as [number, number];
+  rows.push([
+    'Live: an update of 1,000 processes, at the start and after 100,000',
+    `${first.toFixed(0)} ms and ${last.toFixed(0)} ms`,
+    'about the same',
+  ]);
+  expect.soft(last / first, 'growth of an update').toBeLessThan(2);
+  const delays = await liveDelays(browser, folder);
+  rows.push(['Live: from a job’s start until it is shown', spread(delays), 'at most 2 s']);
+  expect.soft(Math.max(...delays), 'delay').toBeLessThan(2);
+
+  const size = await inNewPage(browser, origin, (page) =>
+    firstLoadBytes(page, origin, events, pageFolder),
+  );
+  rows.push(['The first load, with gzip', `${Math.round(size / 1000)} kB`, 'under 1 MB']);
   expect.soft(size, 'size').toBeLessThan(1e6);
   close();
   rmSync(folder, {recursive: true});

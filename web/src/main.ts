@@ -2,7 +2,7 @@ import m from 'mithril';
 import {App} from './core/app';
 import {commandForKey} from './core/commands';
 import {afterEachFrame, redraw, repaint} from './core/scheduler';
-import {currentTheme, onSystemThemeChange} from './core/settings';
+import {currentTheme, onSettingsChange} from './core/settings';
 import {PLUGINS} from './plugins';
 import {DropTarget} from './shell/drop';
 import {page} from './shell/page';
@@ -17,14 +17,15 @@ addEventListener('keydown', (event) => {
   event.preventDefault();
   app.run(command.id);
 });
-addEventListener('hashchange', () => void app.loader.followRoute());
+addEventListener('hashchange', () => void app.router.follow());
 addEventListener('unhandledrejection', ({reason}) => app.fail(reason));
+addEventListener('pagehide', () => app.router.flush());
 addEventListener('resize', redraw);
-onSystemThemeChange(redraw);
+onSettingsChange(redraw);
 document.fonts.addEventListener('loadingdone', redraw);
 afterEachFrame(() => app.publishState());
 
-void app.loader.followRoute();
+void app.router.follow();
 m.mount(document.getElementById('app') ?? document.body, {
   onupdate: () => repaint(),
   view() {

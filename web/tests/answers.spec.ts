@@ -55,7 +55,7 @@ for (const name of ['make', 'ripgrep']) {
   });
 }
 
-test('a finding leads to its evidence', async ({viewer}) => {
+test('a finding leads to its evidence @firefox', async ({viewer}) => {
   const [finding] = report('make').findings;
   if (!finding) throw new Error('the pause earned no finding');
   await viewer.open('make');
@@ -105,7 +105,10 @@ test('R turns a process into an area', async ({viewer}) => {
   );
 });
 
-test('what-if predicts what the report does, and can speed up one job', async ({page, viewer}) => {
+test('what-if predicts what the report does, and can speed up one job @firefox', async ({
+  page,
+  viewer,
+}) => {
   const predicted = (jobs: number, cores: number) =>
     format.duration(report('ripgrep', `--jobs=${jobs}`, `--cores=${cores}`).predicted_wall_s);
   await viewer.open('ripgrep');
@@ -159,7 +162,7 @@ test('paths and predictions say how sure they are, and why each step waited', as
   await expect(viewer.fact('Order')).toHaveText('Declared');
   await viewer.tab('Critical path');
   await expect(viewer.panel).toContainText('first is an order-only prerequisite of second');
-  await expect(viewer.panel.locator('.order')).toHaveCount(0);
+  await expect(viewer.limits).toHaveCount(0);
   await viewer.tab('What-if');
   const range = report('ordered', `--cores=${report('ordered').cores}`).predicted_range_s ?? [];
   await expect(viewer.fact('Range')).toHaveText(
@@ -171,5 +174,5 @@ test('a recording without rules says that its order is guessed', async ({viewer}
   await viewer.open('ruleless');
   await expect(viewer.fact('Order')).toHaveText('Guessed');
   await viewer.tab('Critical path');
-  await expect(viewer.panel.locator('.order')).toContainText('guessed from files and timing');
+  await expect(viewer.limits).toContainText('guessed from files and timing');
 });

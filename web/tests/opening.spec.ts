@@ -4,7 +4,7 @@ import * as format from '../src/base/format';
 import {expect, recording, report, test} from './support/fixtures';
 import {BUILDPROF, buildprofOpen, REPOSITORY, run} from './support/tools';
 
-test('the landing page opens its example, and asks no other host for anything', async ({
+test('the landing page opens its example, and asks no other host for anything @firefox', async ({
   page,
   viewer,
   network,
@@ -19,7 +19,10 @@ test('the landing page opens its example, and asks no other host for anything', 
   expect(network.refused).toEqual([]);
 });
 
-test('a file opens from the picker or by a drop, and survives a reload', async ({page, viewer}) => {
+test('a file opens from the picker or by a drop, and survives a reload @firefox', async ({
+  page,
+  viewer,
+}) => {
   await page.goto(viewer.url);
   const picker = page.waitForEvent('filechooser');
   await viewer.settle();
@@ -66,7 +69,7 @@ test('progress shows while a recording loads', async ({page, viewer}) => {
   await viewer.expectState('ready');
 });
 
-test('a wrong file gets a clear message and leaves the open recording as it was', async ({
+test('a wrong file gets a clear message and leaves the open recording as it was @firefox', async ({
   page,
   viewer,
 }) => {

@@ -5,7 +5,7 @@ import {expect, processes, processOf, report, test} from './support/fixtures';
 import {run} from './support/tools';
 import {around, middleOf} from './support/viewer';
 
-test('a click on a compile of a CMake and Ninja build shows its command line', async ({
+test('a click on a compile of a CMake and Ninja build shows its command line @firefox', async ({
   page,
   viewer,
 }) => {
@@ -55,7 +55,7 @@ test('an exec chain lists each program', async ({viewer}) => {
   ]);
 });
 
-test('files lead to their producers and consumers', async ({viewer}) => {
+test('files lead to their producers and consumers @firefox', async ({viewer}) => {
   await viewer.open('make', `&process=${processOf('make', 'cc table.c').id}`);
   const row = (name: string) => viewer.panel.getByRole('row').filter({hasText: name}).first();
   await viewer.click('Files');
@@ -121,7 +121,7 @@ test('keys step along the critical path’s track and through the tree', async (
   await viewer.expectSelected('make');
 });
 
-test('search covers labels, command lines and paths, with next and previous', async ({
+test('search covers labels, command lines and paths, with next and previous @firefox', async ({
   page,
   viewer,
 }) => {

@@ -1,6 +1,9 @@
 import {expect, test} from './support/fixtures';
 
-test('the omnibox lists commands with their keys, and runs them', async ({page, viewer}) => {
+test('the omnibox lists commands with their keys, and runs them @firefox', async ({
+  page,
+  viewer,
+}) => {
   await viewer.open('make');
   await viewer.press('Control+Shift+P');
   await page.keyboard.type('tgl sidebar');
@@ -31,7 +34,7 @@ test('? lists the keys', async ({page, viewer}) => {
   await expect(page.getByRole('dialog')).toBeHidden();
 });
 
-test('the drawer hides, maximises, resizes, and its tabs follow the arrow keys', async ({
+test('the drawer hides, maximises, resizes, and its tabs follow the arrow keys @firefox', async ({
   page,
   viewer,
 }) => {

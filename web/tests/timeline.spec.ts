@@ -25,7 +25,7 @@ for (const name of ['instant', 'ripgrep']) {
   });
 }
 
-test('W and S zoom around the pointer, and A and D pan', async ({page, viewer}) => {
+test('W and S zoom around the pointer, and A and D pan @firefox', async ({page, viewer}) => {
   await viewer.open('make', ZOOMED);
   const {x, y} = await viewer.pointIn(viewer.lane('processes'), 0.2);
   await page.mouse.move(x, y);
@@ -105,7 +105,7 @@ test('a double click and F bring a process into focus', async ({page, viewer}) =
   expect((await span(viewer)).length).toBeCloseTo(1.2 * (circle.end_s - circle.start_s), 4);
 });
 
-test('a link restores the viewport and the selection', async ({page, viewer}) => {
+test('a link restores the viewport and the selection @firefox', async ({page, viewer}) => {
   await viewer.open('ripgrep');
   await viewer.find('rustc regex_syntax');
   await viewer.expectSelected('rustc regex_syntax');
@@ -140,7 +140,7 @@ test('tracks can be pinned, grouped and found by name', async ({page, viewer}) =
   await expect(viewer.lane('observed_path')).toBeVisible();
 });
 
-test('a subtree folds at its chevron or by key, and search opens it again', async ({
+test('a subtree folds at its chevron or by key, and search opens it again @firefox', async ({
   page,
   viewer,
 }) => {
@@ -164,7 +164,7 @@ test('a subtree folds at its chevron or by key, and search opens it again', asyn
   await expect(tooltip).toContainText('folded');
 });
 
-test('C dims all but the critical path', async ({viewer}) => {
+test('C dims all but the critical path @firefox', async ({viewer}) => {
   await viewer.open('ripgrep');
   const [compiles, stripes] = [await viewer.pixels('compile'), await viewer.pixels('critical')];
   expect(stripes).toBeGreaterThan(0);
@@ -185,7 +185,7 @@ test('a failed process stands out, and the flag leads to it', async ({viewer}) =
   await expect(viewer.fact('Status')).toHaveText('Exit code 1');
 });
 
-test('notes are added, edited and removed', async ({page, viewer}) => {
+test('notes are added, edited and removed @firefox', async ({page, viewer}) => {
   const circle = processOf('make', 'cc circle.c');
   await viewer.open('make', around(circle));
   const {x, y} = await viewer.pointIn(page.locator('.timeline-canvas'), 0.9, 26);

@@ -2,7 +2,9 @@ import {expect, recording, report, test} from './support/fixtures';
 
 const plain = (text: string) => text.replaceAll('`', '');
 
-test('the example opens with its verdict, and a finding has a fix to paste', async ({viewer}) => {
+test('the example opens with its verdict, and a finding has a fix to paste @firefox', async ({
+  viewer,
+}) => {
   const {verdict, findings} = report('ripgrep');
   await viewer.open('ripgrep');
   await expect(viewer.panel.locator('.verdict')).toHaveText(plain(verdict.message));
@@ -25,7 +27,7 @@ test('a part of the ledger selects its processes, also from a link', async ({pag
   expect(await viewer.pixels('compile')).toBe(compiles);
 });
 
-test('failures come first, as a list, and nothing else is red', async ({viewer}) => {
+test('failures come first, as a list, and nothing else is red @firefox', async ({viewer}) => {
   await viewer.open('failed');
   await expect(viewer.panel.locator('.verdict.failure')).toContainText('cc broken.c');
   const failures = viewer.panel.getByLabel('Failures').locator('li');

@@ -60,10 +60,9 @@ fn tar(archive: &Path, folder: &Path) -> Command {
     tar
 }
 
-/// The embedded page, and the examples that the local server puts beside it.
 fn page_tarball(folder: &Path, out: &Path) -> Result<()> {
     let assets = shell::repository().join("recorder/assets");
-    shell::copy(&assets.join("examples"), &folder.join("examples"))?;
+    fs::create_dir_all(folder)?;
     shell::run(
         shell::command("tar").arg("-xf").arg(assets.join("ui.tar.zst")).arg("-C").arg(folder),
     )?;

@@ -5,6 +5,7 @@ mod bench;
 mod dist;
 mod example;
 mod make_suite;
+mod manual;
 mod setup;
 mod shell;
 mod sources;

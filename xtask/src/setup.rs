@@ -12,6 +12,7 @@ pub type Need = (&'static str, Option<&'static str>);
 const PACKAGES: &[Need] = &[
     ("ccache", Some("ccache")),
     ("chromium", Some("chromium")),
+    ("firefox-esr", Some("firefox-esr")),
     ("clang", Some("clang")),
     ("cmake", Some("cmake")),
     ("curl", Some("curl")),

@@ -1,6 +1,7 @@
 //! Lists of values, one for each id, kept in two flat vectors.
 
 use crate::model::Id;
+use crate::sorting::Sorting;
 use std::marker::PhantomData;
 use std::ops::Index;
 
@@ -37,7 +38,7 @@ impl<I: Id, T: Copy + Default> Groups<I, T> {
 
     pub fn sort_each_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
         for two in self.bounds.windows(2) {
-            self.values[two[0] as usize..two[1] as usize].sort_by_key(&key);
+            self.values[two[0] as usize..two[1] as usize].order_by_key(&key);
         }
     }
 

@@ -14,7 +14,7 @@ mod span;
 mod structure;
 
 pub use crate::tools::{Category, FlagKind, NotableFlag};
-pub use contents::{Origin, OriginKind};
+pub use contents::{Life, Origin, OriginKind};
 pub use dependencies::{Cause, Dependency, DependencyId, Order};
 pub use load::{Bucket, Curve, Grouping, Scope, Total};
 pub use replay::{Change, MemoryFit, Prediction, Scenario};
@@ -23,7 +23,7 @@ pub use span::Span;
 pub use structure::{Job, JobId, JobKind, PoolId};
 
 pub(crate) use groups::Groups;
-pub(crate) use structure::Pool;
+pub(crate) use structure::{Impression, Pool};
 
 use crate::model::{Build, Column, Nanos, StrId};
 use contents::{FileIndex, Versions};

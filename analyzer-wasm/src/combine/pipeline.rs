@@ -3,6 +3,7 @@
 use super::graft::{Graft, clock_shift};
 use crate::import::{self, ImportError, limits};
 use crate::model::{Build, Daemon, Id, Machines, Meta, ProcessId, Stage, Warning};
+use crate::sorting::Sorting;
 use foldhash::HashSet;
 
 #[derive(Debug, thiserror::Error)]
@@ -60,7 +61,7 @@ impl Pipeline {
         let start_of = |entry: &Entry| {
             entry.zero.saturating_add(builds[entry.build].processes.start[entry.stage.process])
         };
-        stages.sort_by_key(start_of);
+        stages.order_by_key(start_of);
         let zero = stages.first().map_or(0, start_of);
         let mut merged = Build { meta: shared_meta(&builds, zero), ..Build::default() };
         for entry in &stages {

@@ -3,6 +3,7 @@
 use super::graft::{Graft, clock_shift};
 use crate::import;
 use crate::model::{Build, FileOp, Nanos, ProcessId, StrId};
+use crate::sorting::Sorting;
 use crate::tools::{Command, folder_of, join_path, writes_profile};
 
 /// The two clocks agree to within this.
@@ -53,12 +54,12 @@ pub fn add_profile(build: &mut Build, client: ProcessId, profile: &Build, writte
     let logged = &profile.processes;
     let mut actions = Vec::from_iter(logged.ids().filter(|&it| logged.parent[it].is_some()));
     actions.retain(|&it| !profile.strings.bytes(logged.name[it]).starts_with(STATUS_ACTION));
-    actions.sort_by_key(|&action| logged.duration(action));
+    actions.order_by_key(|&action| logged.duration(action));
     actions.retain(|&action| {
         let [start, end] = [logged.start[action], logged.end[action]].map(|it| graft.time(it));
         !claim_process(&mut spawned, start, end) && end <= client_end
     });
-    actions.sort_unstable();
+    actions.order();
     for action in actions {
         graft.process(action, Some(server));
     }
@@ -96,7 +97,7 @@ fn server_and_children(build: &Build, client: ProcessId) -> (ProcessId, Vec<Spaw
     children.retain(|process, _| lasts(process));
     let busiest = children.into_iter().max_by_key(|(process, all)| (all.len(), *process));
     let (server, mut spawned) = busiest.unwrap_or((client, Vec::new()));
-    spawned.sort_by_key(|child| child.start);
+    spawned.order_by_key(|child| child.start);
     (server, spawned)
 }
 

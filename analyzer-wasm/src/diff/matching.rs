@@ -1,7 +1,7 @@
 //! Pairs the jobs of two builds, across checkouts, temporary names and hashes.
 
 use crate::analysis::{Analysis, Category, JobId, JobKind};
-use crate::sorting::largest_first;
+use crate::sorting::{Sorting, largest_first};
 use crate::tools::{BUILD_SCRIPT, Role, join_path};
 use foldhash::HashMap;
 use std::collections::VecDeque;
@@ -26,7 +26,7 @@ pub(super) fn pairs(before: &Analysis, after: &Analysis) -> Vec<Pair> {
             partner.is_none()
         });
         old = waiting.into_values().flatten().collect();
-        old.sort_unstable();
+        old.order();
         largest_first(&mut old, |&job| -(before.job(job).span.start as f64));
     }
     // A build system is a job only while it has nothing to do. It did not vanish when it got work.

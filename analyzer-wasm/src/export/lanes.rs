@@ -1,6 +1,7 @@
 //! Lays a tree of spans out on lanes, each of which is a call stack. Trace viewers ask for that.
 
 use crate::model::{Nanos, Processes};
+use crate::sorting::Sorting;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -26,7 +27,7 @@ pub fn process_items(processes: &Processes) -> Vec<Item> {
 /// where that is free, and otherwise at the top of the first empty lane.
 pub fn assign(items: &[Item]) -> Vec<(usize, usize)> {
     let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by_key(|&index| items[index].start);
+    order.order_by_key(|&index| items[index].start);
     let mut stacks: Vec<Vec<usize>> = Vec::new();
     let mut lane_of: Vec<Option<usize>> = vec![None; items.len()];
     let (mut busy_until, mut empty) = (BinaryHeap::new(), BinaryHeap::new());

@@ -3,6 +3,7 @@
 use super::{Context, Draft, Finding};
 use crate::analysis::{Analysis, Category, Span};
 use crate::model::{Column, Nanos, ProcessId};
+use crate::sorting::Sorting;
 use crate::text::{counted, duration};
 use crate::tools::{Fix, Role};
 
@@ -45,7 +46,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     let total: Nanos = costs.iter().sum();
     let finding = context.finding(total as f64, || {
         let mut costly: Vec<ProcessId> = costs.ids().filter(|&it| costs[it] > 0).collect();
-        costly.sort_by_key(|&process| std::cmp::Reverse(costs[process]));
+        costly.order_by_key(|&process| std::cmp::Reverse(costs[process]));
         let builds = |it| {
             configuring[it].is_none()
                 && matches!(analysis.category(it), Category::Compile | Category::Link)

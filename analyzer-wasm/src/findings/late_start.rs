@@ -2,6 +2,7 @@
 
 use super::{Context, Draft, Finding};
 use crate::analysis::{Change, JobId, WaitKind};
+use crate::sorting::Sorting;
 use crate::text::duration;
 use crate::tools::fixes::System;
 use crate::tools::fixes::order::start_first;
@@ -20,7 +21,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
             && context.is_worthwhile(waited(job).min(chain_length(job)))
             && context.analysis.system(job) != System::Planner
     });
-    candidates.sort_by_key(|&job| std::cmp::Reverse(chain_length(job)));
+    candidates.order_by_key(|&job| std::cmp::Reverse(chain_length(job)));
     let others = candidates.len().saturating_sub(1);
     candidates.truncate(MOST_CANDIDATES);
     let savings =

@@ -4,6 +4,7 @@ use super::build_system::is_overhead;
 use super::{Context, Draft, Finding};
 use crate::analysis::{Analysis, Category, Curve, FlagKind, JobId, JobKind};
 use crate::model::{Nanos, ProcessId};
+use crate::sorting::Sorting;
 use crate::text::duration;
 use crate::tools::fixes::Remedy;
 use crate::tools::{Fix, GNU_LD, LTO_IN_LINKER, SlowFlag, runs_workspaces_in_turn};
@@ -30,7 +31,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     let analysis = context.analysis;
     let steps = analysis.critical_path().iter().filter(|step| context.is_worthwhile(step.gain));
     let mut steps: Vec<_> = steps.collect();
-    steps.sort_by_key(|step| std::cmp::Reverse(step.gain));
+    steps.order_by_key(|step| std::cmp::Reverse(step.gain));
     if steps.is_empty() {
         return Vec::new();
     }

@@ -3,6 +3,7 @@
 use super::{Context, Draft, Finding};
 use crate::analysis::{Analysis, Category};
 use crate::model::{FileOp, Nanos, ProcessId, StrId, read_digest};
+use crate::sorting::Sorting;
 use crate::text::{duration, shell_line, shortened};
 use crate::tools::Fix;
 use foldhash::quality::FixedState;
@@ -30,7 +31,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
     let total = |runs: &[ProcessId]| runs.iter().map(|&it| processes.duration(it)).sum::<Nanos>();
     let mut candidates: Vec<Vec<ProcessId>> = by_command.into_values().collect();
     candidates.retain(|runs| runs.len() > 1 && context.is_worthwhile(total(&runs[1..])));
-    candidates.sort_by_cached_key(|runs| (std::cmp::Reverse(total(runs)), runs[0]));
+    candidates.order_by_costly_key(|runs| (std::cmp::Reverse(total(runs)), runs[0]));
     let unexamined = candidates.len().saturating_sub(MOST_CANDIDATES);
     candidates.truncate(MOST_CANDIDATES);
 

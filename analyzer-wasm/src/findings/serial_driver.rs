@@ -3,6 +3,7 @@
 use super::{Context, Draft, Finding};
 use crate::analysis::{Analysis, Category, Change, JobId, PoolId};
 use crate::model::Nanos;
+use crate::sorting::Sorting;
 use crate::text::{counted, duration};
 use crate::tools::{Fix, Role, runs_workspaces_in_turn};
 
@@ -31,7 +32,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
                 && context.is_worthwhile(analysis.job(driver).span.duration())
         })
         .collect();
-    candidates.sort_by_key(|&(_, driver)| std::cmp::Reverse(analysis.job(driver).span.duration()));
+    candidates.order_by_key(|&(_, driver)| std::cmp::Reverse(analysis.job(driver).span.duration()));
     let unexamined = candidates.len().saturating_sub(MOST_CANDIDATES);
     candidates.truncate(MOST_CANDIDATES);
     let widened =

@@ -3,6 +3,7 @@
 use super::{Context, Draft, Finding};
 use crate::analysis::{Change, Pool, PoolId};
 use crate::model::{Nanos, ProcessId};
+use crate::sorting::Sorting;
 use crate::text::{bytes, counted, duration};
 use crate::tools::Fix;
 use std::cmp::Reverse;
@@ -72,7 +73,7 @@ fn for_memory(context: &Context, pool: &Pool, cores: u32) -> Option<Finding> {
     }
     context.finding(stalled, || {
         let mut largest: Vec<ProcessId> = processes.ids().collect();
-        largest.sort_by_key(|&process| Reverse(peak(process)));
+        largest.order_by_key(|&process| Reverse(peak(process)));
         largest.truncate(pool.peak as usize);
         let most = peak(largest[0]).unwrap_or(0);
         let fitting = analysis.fit_in_memory(installed, None).and_then(|fit| fit.jobs);

@@ -3,6 +3,7 @@
 use super::{Context, Draft, Finding};
 use crate::analysis::{Analysis, Category, Change, JobId};
 use crate::model::{Nanos, ProcessId};
+use crate::sorting::Sorting;
 use crate::text::{counted, duration};
 use crate::tools::{Fix, Role};
 use foldhash::HashMap;
@@ -52,7 +53,7 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
         let total: Nanos = waits.iter().map(|wait| wait.0).sum();
         let saving = if context.is_worthwhile(total) { saving(analysis, &waits) } else { 0.0 };
         context.finding_in_graph(saving, || {
-            waits.sort_by(|one, other| other.cmp(one));
+            waits.order_by(|one, other| other.cmp(one));
             let example = |&(idle, process): &(Nanos, ProcessId)| {
                 let address = addresses.get(&process).map(|&it| build.strings.text(it));
                 let peer = address.map_or(String::new(), |it| format!(", connected to {it}"));

@@ -2,7 +2,7 @@
 
 use super::{Row, Usual};
 use crate::model::Warning;
-use crate::sorting::largest_first;
+use crate::sorting::{Sorting, largest_first};
 use crate::text::counted;
 use serde::Serialize;
 
@@ -148,6 +148,6 @@ impl Series {
 
 fn median_s(rows: &[&Row]) -> f64 {
     let mut times = Vec::from_iter(rows.iter().map(|row| row.wall_s));
-    times.sort_by(f64::total_cmp);
+    times.order_by(f64::total_cmp);
     (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0
 }

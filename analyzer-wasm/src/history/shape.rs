@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, JobId, JobKind};
 use crate::model::FileOp;
+use crate::sorting::Sorting;
 use crate::verdict::had_nothing_to_do;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -30,7 +31,7 @@ impl Shape {
             *repeat += 1;
             jobs.push(SipHasher13::new_with_keys(hash, *repeat).hash(&[]) as u32);
         }
-        jobs.sort_unstable();
+        jobs.order();
         jobs.dedup();
         jobs.truncate(SAMPLE_SIZE);
         let writes = build.files.op.iter().filter(|&&op| op == FileOp::Write).count() as u64;
@@ -48,7 +49,7 @@ impl Shape {
         let writes_as_much = fewer.saturating_add(FEW_FILES) as f64 >= share * more as f64;
 
         let mut sample = [&self.jobs[..], &other.jobs].concat();
-        sample.sort_unstable();
+        sample.order();
         sample.dedup();
         sample.truncate(SAMPLE_SIZE);
         let is_common = |job: &&u32| self.jobs.contains(job) && other.jobs.contains(job);

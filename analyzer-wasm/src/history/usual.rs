@@ -2,6 +2,7 @@
 
 use super::Row;
 use crate::diff::Diff;
+use crate::sorting::Sorting;
 use crate::text::{counted, duration_s};
 
 /// So many of the latest builds say what is usual, and it takes the fewest to say anything.
@@ -27,7 +28,7 @@ impl<'a> Usual<'a> {
 
     pub(super) fn among(newest_first: impl Iterator<Item = &'a Row>) -> Option<Self> {
         let mut builds = Vec::from_iter(newest_first.take(MOST_BUILDS));
-        builds.sort_by(|one, other| one.wall_s.total_cmp(&other.wall_s));
+        builds.order_by(|one, other| one.wall_s.total_cmp(&other.wall_s));
         (builds.len() >= FEWEST_BUILDS).then_some(Self { builds })
     }
 
@@ -39,7 +40,7 @@ impl<'a> Usual<'a> {
     pub fn typical(&self) -> Vec<&'a Row> {
         let (mut builds, median_s) = (self.builds.clone(), self.median().wall_s);
         let distance = |row: &Row| (row.wall_s - median_s).abs();
-        builds.sort_by(|one, other| distance(one).total_cmp(&distance(other)));
+        builds.order_by(|one, other| distance(one).total_cmp(&distance(other)));
         builds
     }
 

@@ -17,8 +17,10 @@ mod zip;
 
 pub use lean::{LEAN_FROM_BYTES, load_lean};
 pub use limits::{MAX_FILE_BYTES, check_file_size};
+pub(crate) use recording::growing::{Event, Growing};
 
 use crate::model::{Build, Id, Meta, Status, Timing, Warning};
+use crate::sorting::Sorting;
 use std::cmp::Reverse;
 
 #[derive(Debug, thiserror::Error)]
@@ -145,8 +147,8 @@ fn mark_incomplete(build: &mut Build, cause: &str) {
 /// Establishes the orders and ends that the model promises.
 pub(crate) fn settle(build: &mut Build) {
     build.files.sort_by_time();
-    build.samples.sort_by_key(|sample| sample.time);
-    build.phases.sort_by_key(|phase| match phase.timing {
+    build.samples.order_by_key(|sample| sample.time);
+    build.phases.order_by_key(|phase| match phase.timing {
         Timing::From(start) => {
             (phase.process, phase.thread, Some((start, Reverse(phase.duration))))
         }

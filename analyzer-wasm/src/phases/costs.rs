@@ -2,6 +2,7 @@
 
 use super::sweep::{self, Cover, Placed};
 use crate::model::{Build, Nanos, Phase, ProcessId, StrId, seconds};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -70,7 +71,7 @@ pub fn costliest<Key: Ord>(tallies: HashMap<Key, Tally>) -> Vec<(Key, Tally)> {
         rows[ROWS_BY_SELF..].select_nth_unstable_by(ROWS_BY_TOTAL, by_total);
         rows.truncate(ROWS_BY_SELF + ROWS_BY_TOTAL);
     }
-    rows.sort_unstable_by(by_total);
+    rows.order_by(by_total);
     rows
 }
 

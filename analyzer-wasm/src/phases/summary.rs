@@ -3,6 +3,7 @@
 use super::{Cost, Header, Link, PhaseTotal, costs, headers, stages, totals};
 use crate::analysis::Analysis;
 use crate::model::{Phase, ProcessId, seconds};
+use crate::sorting::Sorting;
 use serde::Serialize;
 
 const MAX_LINKS: usize = 50;
@@ -51,13 +52,13 @@ impl PhaseSummary {
         for phases in phases.chunk_by(|a, b| a.process == b.process) {
             // The original puts a linker's phases with those of the compiler that ran it.
             let mut phases = phases.to_vec();
-            phases.sort_by_key(|phase| phase.source);
+            phases.order_by_key(|phase| phase.source);
             for run in phases.chunk_by(|a, b| a.source == b.source) {
                 compiles.extend(stages::compile(build, run));
                 links.extend(stages::link(analysis, run));
             }
         }
-        links.sort_by(|a, b| b.total_s.total_cmp(&a.total_s));
+        links.order_by(|a, b| b.total_s.total_cmp(&a.total_s));
         let link_count = links.len();
         links.truncate(MAX_LINKS);
         let (totals, kind_count) = totals::totals(build, phases);

@@ -1,6 +1,7 @@
 //! Adds up nested phases without counting any moment twice.
 
 use crate::model::{Nanos, Phase, Timing};
+use crate::sorting::Sorting;
 
 /// The phases of each thread, or each table, in turn.
 pub fn threads(phases: &[Phase]) -> impl Iterator<Item = &[Phase]> {
@@ -104,7 +105,7 @@ impl Cover {
 pub fn wall_time<'a>(phases: impl Iterator<Item = &'a Phase>) -> Nanos {
     let (mut timed, totals): (Vec<&Phase>, Vec<_>) =
         phases.partition(|phase| phase.start().is_some());
-    timed.sort_by_key(|phase| phase.start());
+    timed.order_by_key(|phase| phase.start());
     let mut cover = Cover::default();
     timed.into_iter().for_each(|phase| cover.add(0, phase));
     // A table does not say which of its rows overlap, but its longest holds those beneath it.

@@ -2,6 +2,7 @@
 
 use super::sweep::{self, Cover};
 use crate::model::{Build, Calls, Nanos, Phase, ProcessId, StrId, seconds};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -45,7 +46,7 @@ pub fn totals(build: &Build, phases: &[Phase]) -> (Vec<PhaseTotal>, usize) {
     }
     let mut sums: Vec<_> = sums.into_iter().collect();
     let text = |id| build.strings.bytes(id);
-    sums.sort_by_key(|((source, name), sum)| {
+    sums.order_by_key(|((source, name), sum)| {
         (Reverse(sum.cover.total), text(*source), text(*name))
     });
     let kind_count = sums.len();

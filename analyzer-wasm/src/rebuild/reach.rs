@@ -4,6 +4,7 @@ use super::steps::{Decider, StepId, Steps};
 use super::triggers::Link;
 use crate::analysis::{Analysis, Groups};
 use crate::model::{Column, Id, StrId};
+use crate::sorting::Sorting;
 use crate::tools::folder_of;
 use foldhash::HashMap;
 
@@ -75,7 +76,7 @@ impl<'a> Reach<'a> {
             let is_package = strings.find(format!("{folder}/Cargo.toml").as_bytes()).is_some();
             folder = if is_package { "" } else { folder_of(folder) };
         }
-        first.sort_unstable();
+        first.order();
         first.dedup();
         first
     }

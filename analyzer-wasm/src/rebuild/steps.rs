@@ -6,6 +6,7 @@ use super::files::{Files, Old};
 use super::triggers::{Linker, Trigger};
 use crate::analysis::{Analysis, Groups, JobId, JobKind};
 use crate::model::{Column, Id, Moment, Nanos, StrId, define_id};
+use crate::sorting::Sorting;
 use crate::tools::{BUILD_SCRIPT, Role, RuleSource, forces_all, go_package, runs_tests};
 use foldhash::HashMap;
 
@@ -181,7 +182,7 @@ fn divide(analysis: &Analysis) -> (Column<StepId, Step>, Column<JobId, Option<St
         });
     }
     let mut by_start = Vec::from_iter(jobs.ids());
-    by_start.sort_by_key(|&job| jobs[job].span.start);
+    by_start.order_by_key(|&job| jobs[job].span.start);
     let (mut all, mut of_job) = (Column::default(), Column::filled(None, jobs.len()));
     let mut known = HashMap::default();
     for job in by_start {
@@ -274,8 +275,8 @@ fn follow_files(
     }
     written.retain(|_, is_left| *is_left);
     let mut written = Vec::from_iter(written.into_keys());
-    written.sort_unstable();
-    reads.sort_unstable();
+    written.order();
+    reads.order();
     reads.dedup();
     (Groups::new(all.len(), written.iter().copied()), Groups::new(all.len(), reads.iter().copied()))
 }

@@ -3,6 +3,7 @@
 use super::steps::{Decider, Read, StepId, Steps};
 use crate::analysis::{Analysis, Cause};
 use crate::model::{Column, Id, InputKind, Nanos, Rule, Rulebook, StrId, Watch};
+use crate::sorting::Sorting;
 use crate::tools::{
     is_depfile, is_fetched_crate, is_installed, is_kept_command, is_machinery, is_source_text,
     linked_crates, lists_its_inputs,
@@ -107,7 +108,7 @@ impl<'a> Linker<'a> {
             }
             _ => self.add_reads(step, Link::Read, &mut triggers),
         }
-        triggers.sort_unstable();
+        triggers.order();
         triggers.dedup_by_key(|trigger| (trigger.path, trigger.maker));
         self.steps.triggers[step] = triggers.into();
         self.steps.order.push(step);

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Analysis, JobId, JobKind};
 use crate::model::{FileOp, ProcessId, StrId};
-use crate::sorting::largest_first;
+use crate::sorting::{Sorting, largest_first};
 use foldhash::{HashMap, HashSet};
 
 /// With the other commands of its pipeline.
@@ -27,7 +27,7 @@ pub(super) fn files(analysis: &Analysis, job: JobId) -> (Vec<String>, Vec<String
     let build = analysis.build();
     let mut events =
         Vec::from_iter(own_processes(analysis, job).flat_map(|it| analysis.events_of_process(it)));
-    events.sort_unstable();
+    events.order();
     let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
     let (mut seen, mut is_there) = (HashSet::default(), HashMap::<StrId, bool>::default());
     for event in events.into_iter().map(|&id| build.files.get(id)) {

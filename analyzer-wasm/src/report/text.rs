@@ -6,6 +6,7 @@ use super::{Layout, Page, PathStep, Report, Style};
 use crate::analysis::{MemoryFit, Order, Prediction, Total, WaitKind};
 use crate::findings;
 use crate::model::{Nanos, Warning};
+use crate::sorting::Sorting;
 use crate::text::{bytes, counted, duration_s, shell_line};
 use crate::verdict::{Judgement, VerdictKind};
 
@@ -51,7 +52,7 @@ impl Report {
         if !self.critical_path.steps.is_empty() {
             page.line(&self.critical_title());
             let mut steps = longest(&self.critical_path.steps, SUMMARY_STEPS);
-            steps.sort_by(|one, other| other.path_s.total_cmp(&one.path_s));
+            steps.order_by(|one, other| other.path_s.total_cmp(&one.path_s));
             let row = |step: &PathStep| vec![duration_s(step.path_s), step.label.clone()];
             page.table(&[("", Right), ("", Left)], &steps.into_iter().map(row).collect::<Vec<_>>());
         }
@@ -244,7 +245,7 @@ impl Report {
             WaitKind::Slot => step.waited_s.min(step.path_s),
             _ => step.waited_s,
         };
-        waits.sort_by(|one, other| cost(other).total_cmp(&cost(one)));
+        waits.order_by(|one, other| cost(other).total_cmp(&cost(one)));
         let row = |step: &&PathStep| {
             let file = step.via.as_deref().map(|path| self.short_path(path));
             let awaited = file.or(step.reason.as_deref()).unwrap_or(cause(step.waited_for));
@@ -293,9 +294,9 @@ fn cause(kind: WaitKind) -> &'static str {
 /// The longest steps, still in their order.
 fn longest(steps: &[PathStep], count: usize) -> Vec<&PathStep> {
     let mut chosen: Vec<usize> = (0..steps.len()).collect();
-    chosen.sort_by(|&one, &other| steps[other].path_s.total_cmp(&steps[one].path_s));
+    chosen.order_by(|&one, &other| steps[other].path_s.total_cmp(&steps[one].path_s));
     chosen.truncate(count);
-    chosen.sort_unstable();
+    chosen.order();
     chosen.into_iter().map(|index| &steps[index]).collect()
 }
 

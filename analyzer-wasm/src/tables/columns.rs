@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 pub const TABLES: &[Table] = &[BUILDS, PROCESSES, JOBS, EDGES, FILES, FINDINGS];
 
-const BUILD_ID: (&str, Cells) = ("build_id", Text(|it, _| borrowed(&it.build_id)));
+const BUILD_ID: (&str, Cells) = ("build_id", Text(|it, _| borrowed(&it.derived.build_id)));
 
 const BUILDS: Table = Table {
     name: "builds",
@@ -26,14 +26,14 @@ const BUILDS: Table = Table {
         ("exit_code", Integer(|it, _| integer(it.analysis.build_ending().0?))),
         ("signal", Integer(|it, _| integer(it.analysis.build_ending().1?))),
         ("complete", Flag(|it, _| Some(it.build().meta.complete))),
-        ("verdict", Text(|it, _| json_name(it.judgement.verdict.kind))),
+        ("verdict", Text(|it, _| json_name(it.derived.judgement.verdict.kind))),
         ("wall_s", Real(|it, _| Some(seconds(it.analysis.wall())))),
         ("cpu_s", Real(|it, _| it.analysis.cpu().map(seconds))),
         ("critical_path_s", Real(|it, _| Some(seconds(it.analysis.critical_duration())))),
         ("cores", Integer(|it, _| integer(it.build().meta.cores?))),
         ("peak_memory_bytes", Integer(|it, _| integer(it.analysis.peak_memory()?))),
         ("process_count", Integer(|it, _| integer(it.processes().count()))),
-        ("job_count", Integer(|it, _| integer(it.jobs.len()))),
+        ("job_count", Integer(|it, _| integer(it.derived.jobs.len()))),
         ("file_event_count", Integer(|it, _| integer(it.file_event_count()?))),
         ("order", Text(|it, _| json_name(it.analysis.order()))),
     ],
@@ -73,7 +73,7 @@ const PROCESSES: Table = Table {
 
 const JOBS: Table = Table {
     name: "jobs",
-    row_count: |it| it.jobs.len(),
+    row_count: |it| it.derived.jobs.len(),
     columns: &[
         BUILD_ID,
         ("process", Integer(|it, row| integer(it.job_row(row).process.0))),
@@ -86,7 +86,10 @@ const JOBS: Table = Table {
         ("runnable_s", Real(|it, row| it.job_row(row).runnable_s)),
         ("unhindered_s", Real(|it, row| Some(it.job_row(row).unhindered_s))),
         ("max_rss_bytes", Integer(|it, row| integer(it.job(row).max_rss_bytes?))),
-        ("critical", Flag(|it, row| Some(it.analysis.critical_step(it.jobs[row].0).is_some()))),
+        (
+            "critical",
+            Flag(|it, row| Some(it.analysis.critical_step(it.derived.jobs[row].0).is_some())),
+        ),
         ("slack_s", Real(|it, row| Some(it.job_row(row).slack_s))),
         ("potential_gain_s", Real(|it, row| Some(it.job_row(row).potential_gain_s))),
         ("waited_for", Text(|it, row| json_name(it.job_row(row).waited_for))),
@@ -107,15 +110,15 @@ const JOBS: Table = Table {
 
 const EDGES: Table = Table {
     name: "edges",
-    row_count: |it| it.edges.len(),
+    row_count: |it| it.derived.edges.len(),
     columns: &[
         BUILD_ID,
-        ("from", Integer(|it, row| integer(it.analysis.job(it.edges[row].from).process.0))),
-        ("to", Integer(|it, row| integer(it.analysis.job(it.edges[row].to).process.0))),
-        ("path", Text(|it, row| it.analysis.known_text(it.edges[row].path()?))),
-        ("inferred", Flag(|it, row| Some(it.edges[row].is_inferred()))),
-        ("cause", Text(|it, row| borrowed(it.edges[row].cause.name()))),
-        ("reason", Text(|it, row| Some(it.analysis.explain(it.edges[row].cause).into()))),
+        ("from", Integer(|it, row| integer(it.analysis.job(it.derived.edges[row].from).process.0))),
+        ("to", Integer(|it, row| integer(it.analysis.job(it.derived.edges[row].to).process.0))),
+        ("path", Text(|it, row| it.analysis.known_text(it.derived.edges[row].path()?))),
+        ("inferred", Flag(|it, row| Some(it.derived.edges[row].is_inferred()))),
+        ("cause", Text(|it, row| borrowed(it.derived.edges[row].cause.name()))),
+        ("reason", Text(|it, row| Some(it.analysis.explain(it.derived.edges[row].cause).into()))),
     ],
 };
 
@@ -134,15 +137,15 @@ const FILES: Table = Table {
 
 const FINDINGS: Table = Table {
     name: "findings",
-    row_count: |it| it.findings.len(),
+    row_count: |it| it.derived.findings.len(),
     columns: &[
         BUILD_ID,
-        ("kind", Text(|it, row| borrowed(it.findings[row].kind))),
-        ("summary", Text(|it, row| borrowed(&it.findings[row].summary))),
-        ("message", Text(|it, row| borrowed(&it.findings[row].message))),
-        ("saving_s", Real(|it, row| Some(it.findings[row].saving_s))),
-        ("fix_text", Text(|it, row| borrowed(&it.findings[row].fix.text))),
-        ("fix_snippet", Text(|it, row| borrowed(it.findings[row].fix.snippet.as_ref()?))),
+        ("kind", Text(|it, row| borrowed(it.derived.findings[row].kind))),
+        ("summary", Text(|it, row| borrowed(&it.derived.findings[row].summary))),
+        ("message", Text(|it, row| borrowed(&it.derived.findings[row].message))),
+        ("saving_s", Real(|it, row| Some(it.derived.findings[row].saving_s))),
+        ("fix_text", Text(|it, row| borrowed(&it.derived.findings[row].fix.text))),
+        ("fix_snippet", Text(|it, row| borrowed(it.derived.findings[row].fix.snippet.as_ref()?))),
     ],
 };
 
@@ -160,15 +163,15 @@ impl Tables<'_> {
     }
 
     fn job(&self, row: usize) -> &Job {
-        self.analysis.job(self.jobs[row].0)
+        self.analysis.job(self.derived.jobs[row].0)
     }
 
     fn job_row(&self, row: usize) -> &JobRow {
-        &self.jobs[row].1
+        &self.derived.jobs[row].1
     }
 
     fn rebuild_cause(&self, row: usize) -> Option<&RootCause> {
-        self.causes.get(self.jobs[row].2?)
+        self.derived.causes.get(self.derived.jobs[row].2?)
     }
 
     fn event(&self, row: usize) -> FileEvent {

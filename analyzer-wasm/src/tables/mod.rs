@@ -38,18 +38,33 @@ pub enum Cells {
 
 /// What the rows of one build are taken from.
 pub struct Tables<'a> {
-    pub build_id: String,
     analysis: &'a Analysis,
+    derived: &'a Derived,
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(analysis: &'a Analysis, derived: &'a Derived) -> Self {
+        Self { analysis, derived }
+    }
+
+    pub fn build_id(&self) -> &str {
+        &self.derived.build_id
+    }
+}
+
+/// The part that takes time to work out.
+pub struct Derived {
+    build_id: String,
     judgement: Judgement,
     findings: Vec<Finding>,
     /// Each with the index of its rebuild's cause.
     jobs: Vec<(JobId, JobRow, Option<usize>)>,
     causes: Vec<RootCause>,
-    edges: Vec<&'a Dependency>,
+    edges: Vec<Dependency>,
 }
 
-impl<'a> Tables<'a> {
-    pub fn new(analysis: &'a Analysis) -> Self {
+impl Derived {
+    pub fn new(analysis: &Analysis) -> Self {
         let causes = Why::new(analysis, &Steps::new(analysis), &[]).causes;
         let mut cause_of = HashMap::default();
         for (index, cause) in causes.iter().enumerate() {
@@ -65,12 +80,11 @@ impl<'a> Tables<'a> {
         let edges = analysis.edges().iter().filter(|it| has_process(it.from) && has_process(it.to));
         Self {
             build_id: build_id(analysis.build()),
-            analysis,
             judgement: Judgement::new(analysis, true),
             findings: findings::find(analysis),
             jobs: analysis.leaves().map(job).collect(),
             causes,
-            edges: edges.collect(),
+            edges: edges.copied().collect(),
         }
     }
 }

@@ -270,6 +270,11 @@ fn cmake(command: &Command) -> Description {
     }
 }
 
+/// Each file that it writes is a copy of the one that it read last.
+pub(crate) fn copies_files(command: &Command) -> bool {
+    command.program == "cmake" && command.after("-E").is_some_and(|it| it.starts_with("copy"))
+}
+
 fn meson(command: &Command) -> Description {
     match command.operands().next() {
         Some(action) if command.has("--internal") => {

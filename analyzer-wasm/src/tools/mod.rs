@@ -20,7 +20,7 @@ mod zig;
 pub(crate) use c_family::{LIBTOOL, lists_its_inputs};
 pub(crate) use command::{Command, relative_path};
 pub use command::{file_name, folder_of, join_path, split_words};
-pub(crate) use drivers::{forces_all, runs_workspaces_in_turn};
+pub(crate) use drivers::{copies_files, forces_all, runs_workspaces_in_turn};
 pub use drivers::{ninja_manifest, writes_profile};
 pub use fixes::Fix;
 pub(crate) use go::{go_package, is_go_cache_entry};

@@ -3,6 +3,7 @@
 
 use crate::analysis::{Analysis, Category, JobKind};
 use crate::model::{Nanos, NoticeKind, ProcessId};
+use crate::sorting::Sorting;
 use crate::text::{shortened, signal_name};
 use crate::tools::Role;
 use serde::Serialize;
@@ -50,7 +51,7 @@ pub(super) fn find(analysis: &Analysis) -> Vec<Failure> {
         }
         pending.extend(causes);
     }
-    steps.sort_by_key(|&process| (analysis.lifetime(process).end, process));
+    steps.order_by_key(|&process| (analysis.lifetime(process).end, process));
     steps.into_iter().map(|process| Failure::new(analysis, process)).collect()
 }
 

@@ -3,6 +3,7 @@
 use super::{BUSY, VerdictKind};
 use crate::analysis::{Analysis, Category, JobId, Span, WaitKind};
 use crate::model::{Column, Machines, Nanos, ProcessId};
+use crate::sorting::Sorting;
 use crate::tools::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -202,7 +203,7 @@ fn events(analysis: &Analysis) -> Vec<(Nanos, (JobId, Event))> {
         let event = |cores| (JobId::default(), Event::MachineStarts(cores));
         events.extend([(span.start, event(cores)), (span.end, event(-cores))]);
     }
-    events.sort_unstable_by_key(|&(time, _)| time);
+    events.order_by_key(|&(time, _)| time);
     events
 }
 

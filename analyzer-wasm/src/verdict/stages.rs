@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Cause};
 use crate::model::{Machines, Nanos, ProcessId, seconds};
+use crate::sorting::Sorting;
 use crate::text::{counted, duration, duration_s, listed};
 use crate::tools::file_name;
 use serde::Serialize;
@@ -66,13 +67,13 @@ pub(super) fn rows(analysis: &Analysis) -> Vec<StageRow> {
         rows[stage].is_on_path = true;
         next = followed[stage];
     }
-    rows.sort_by_key(|row| row.machine);
+    rows.order_by_key(|row| row.machine);
     rows
 }
 
 pub(super) fn sentence(analysis: &Analysis, rows: &[StageRow]) -> String {
     let mut path = Vec::from_iter(rows.iter().filter(|row| row.is_on_path));
-    path.sort_by_key(|row| row.process);
+    path.order_by_key(|row| row.process);
     let time = |row: &StageRow| row.end_s - row.start_s;
     let names = Vec::from_iter(path.iter().map(|row| format!("`{}`", row.name)));
     let queued_s: f64 = path.iter().map(|row| row.queued_s).sum();

@@ -4,9 +4,8 @@ use super::View;
 use super::common::{Listed, ProcessRef, Range};
 use crate::analysis::{Bucket, Curve, Grouping, Scope, Span, Total};
 use crate::model::seconds;
+use crate::sorting::Sorting;
 use std::cmp::Reverse;
-
-const MAX_JOBS: usize = 1000;
 
 question! {
     pub struct AreaQuery {
@@ -24,7 +23,7 @@ answer! {
         pub mean_busy_cores: Option<f64>,
         /// Each with its slowest process.
         pub totals: Vec<(Total, ProcessRef)>,
-        /// The longest first, with their durations clipped to the range.
+        /// The longest first, with their starts and durations clipped to the range.
         pub jobs: Listed<ProcessRef>,
         pub histogram: Vec<Bucket>,
     }
@@ -39,7 +38,7 @@ impl View {
         let mut jobs: Vec<_> = analysis.in_scope(scope).collect();
         let process_count = jobs.len();
         jobs.retain(|&(process, _)| self.job_top(process) == Some(process));
-        jobs.sort_by_key(|(_, span)| Reverse(span.duration()));
+        jobs.order_by_key(|(_, span)| Reverse(span.duration()));
         let with_slowest = |total: Total| {
             let slowest = self.process_ref(total.slowest);
             (total, slowest)
@@ -50,7 +49,8 @@ impl View {
             mean_concurrency: mean(analysis.concurrency()),
             mean_busy_cores: mean(analysis.busy_cores()),
             totals: analysis.totals(grouping, scope).into_iter().map(with_slowest).collect(),
-            jobs: Listed::of(&jobs, MAX_JOBS, |(process, span)| ProcessRef {
+            jobs: Listed::of(&jobs, self.most_rows, |(process, span)| ProcessRef {
+                start_s: seconds(span.start),
                 duration_s: seconds(span.duration()),
                 ..self.process_ref(process)
             }),

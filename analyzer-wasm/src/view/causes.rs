@@ -8,8 +8,6 @@ use crate::model::{ProcessId, Warning};
 use crate::rebuild::{CauseKind, ChainLink, Steps, Why};
 use crate::tools::Fix;
 
-const MAX_ROWS: usize = 5000;
-
 answer! {
     pub struct Causes {
         pub summary: String,
@@ -73,7 +71,7 @@ impl View {
         let indexes = Vec::from_iter(0..why.causes.len());
         Causes {
             summary: why.summary(),
-            causes: Listed::of(&indexes, MAX_ROWS, |index| self.cause_row(index)),
+            causes: Listed::of(&indexes, self.most_rows, |index| self.cause_row(index)),
             warnings: why.warnings.clone(),
         }
     }
@@ -86,7 +84,7 @@ impl View {
             notes: cause.notes.clone(),
             fix: cause.fix.clone(),
             chain: self.chain(&cause.chain),
-            jobs: self.process_refs(&cause.processes, MAX_ROWS),
+            jobs: self.process_refs(&cause.processes, self.most_rows),
         })
     }
 

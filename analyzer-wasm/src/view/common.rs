@@ -1,8 +1,8 @@
 //! The pieces that many answers are made of.
 
 use super::View;
-use crate::analysis::{Job, JobId, JobKind, Span};
-use crate::model::{Nanos, PhaseId, ProcessId, StrId, seconds};
+use crate::analysis::{Dependency, Job, JobId, JobKind, Span};
+use crate::model::{FileEventId, Id, Nanos, PhaseId, ProcessId, StrId, seconds};
 
 question! {
     /// Something on the timeline that can be selected.
@@ -49,6 +49,8 @@ answer! {
         pub path: String,
         /// Relative to the build's folder, if it lies within.
         pub short: String,
+        /// It is the file that had this path at that event, or else the last that had it.
+        pub at: Option<FileEventId>,
     }
 
     /// The start of a list that may be too long to send.
@@ -103,7 +105,18 @@ impl View {
     }
 
     pub(super) fn file_ref(&self, id: StrId) -> FileRef {
-        FileRef { id, path: self.text(id), short: self.analysis.short_path(id).into() }
+        FileRef { id, path: self.text(id), short: self.analysis.short_path(id).into(), at: None }
+    }
+
+    pub(super) fn file_ref_at(&self, id: StrId, event: FileEventId) -> FileRef {
+        FileRef { at: Some(event), ..self.file_ref(id) }
+    }
+
+    /// The file behind a dependency, as it was when the job that needed it started.
+    pub(super) fn file_of(&self, edge: &Dependency) -> Option<FileRef> {
+        let start = self.analysis.job(edge.to).span.start;
+        let earlier = self.analysis.build().files.time.partition_point(|&time| time <= start);
+        Some(self.file_ref_at(edge.path()?, FileEventId::from_index(earlier.saturating_sub(1))))
     }
 
     pub(super) fn file_at(&self, path: &str) -> Option<FileRef> {

@@ -5,8 +5,6 @@ use super::common::{Listed, ProcessRef, TimeWindow, nanos};
 use crate::analysis::{Category, Curve, Span};
 use crate::model::{Nanos, seconds};
 
-const MAX_RUNNING: usize = 10_000;
-
 question! {
     #[derive(serde::Serialize)]
     #[serde(rename_all = "snake_case")]
@@ -122,7 +120,7 @@ impl View {
         let running: Vec<_> = self.analysis.running_at(time).collect();
         let known = |curve: &Curve| (!curve.times.is_empty()).then(|| curve.at(time));
         Instant {
-            running: self.process_refs(&running, MAX_RUNNING),
+            running: self.process_refs(&running, self.most_rows),
             busy_cores: known(self.analysis.busy_cores()),
             memory_bytes: known(self.analysis.memory()),
         }

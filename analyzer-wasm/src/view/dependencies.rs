@@ -5,10 +5,10 @@ use super::common::{FileRef, Item, Listed, ProcessRef};
 use super::picking::Place;
 use crate::analysis::{Dependency, JobId, WaitKind};
 use crate::model::{ProcessId, seconds};
+use crate::sorting::Sorting;
 use foldhash::HashSet;
 use std::cmp::Reverse;
 
-const MAX_ROWS: usize = 5000;
 pub(super) const MAX_ARROWS: usize = 300;
 const MAX_UNBLOCKED: usize = 3;
 
@@ -67,9 +67,9 @@ impl View {
         let wait = analysis.wait(job);
         let edge = wait.awaited();
         let list = |edges: Vec<(JobId, &Dependency)>| {
-            Listed::of(&edges, MAX_ROWS, |(other, edge)| Neighbour {
+            Listed::of(&edges, self.most_rows, |(other, edge)| Neighbour {
                 process: self.job_ref(other),
-                file: edge.path().map(|path| self.file_ref(path)),
+                file: self.file_of(edge),
                 reason: analysis.explain(edge.cause),
             })
         };
@@ -83,7 +83,7 @@ impl View {
             waited: Waited {
                 kind: wait.kind,
                 after: wait.after.map(|after| self.job_ref(after)),
-                file: edge.and_then(|it| analysis.edges()[it].path()).map(|it| self.file_ref(it)),
+                file: edge.and_then(|it| self.file_of(&analysis.edges()[it])),
                 reason: edge.map(|it| analysis.explain(analysis.edges()[it].cause)),
                 delay_s: seconds(analysis.job(job).span.start.saturating_sub(wait.ready)),
             },
@@ -139,15 +139,16 @@ impl View {
     /// The step before it on the critical path comes first, and then the last to be ready.
     fn inputs(&self, job: JobId) -> Vec<(JobId, &Dependency)> {
         let mut edges: Vec<_> = self.analysis.edges_in(job).map(|edge| (edge.from, edge)).collect();
-        edges.sort_by_key(|(_, edge)| (!self.is_critical(edge), Reverse(edge.ready)));
+        edges.order_by_key(|(_, edge)| (!self.is_critical(edge), Reverse(edge.ready)));
         edges
     }
 
     /// The step after it on the critical path comes first, and then the first to start.
     fn outputs(&self, job: JobId) -> Vec<(JobId, &Dependency)> {
         let mut edges: Vec<_> = self.analysis.edges_out(job).map(|edge| (edge.to, edge)).collect();
-        edges
-            .sort_by_key(|&(to, edge)| (!self.is_critical(edge), self.analysis.job(to).span.start));
+        edges.order_by_key(|&(to, edge)| {
+            (!self.is_critical(edge), self.analysis.job(to).span.start)
+        });
         edges
     }
 

@@ -6,8 +6,6 @@ use crate::model::{StrId, Warning};
 use crate::rebuild::{Audit, FileCost, Impact, ImpactQuestion, Problem, ProblemKind};
 use crate::tools::Fix;
 
-const MAX_ROWS: usize = 5000;
-
 answer! {
     pub struct EditCosts {
         /// How far back commits were counted, if the recording has them.
@@ -40,7 +38,7 @@ answer! {
 impl View {
     pub(super) fn edit_costs(&self, (): ()) -> EditCosts {
         let impact = Impact::new(&self.analysis, self.steps(), &ImpactQuestion::default());
-        let files = Listed::of(&Vec::from_iter(&impact.files), MAX_ROWS, |cost| EditCost {
+        let files = Listed::of(&Vec::from_iter(&impact.files), self.most_rows, |cost| EditCost {
             file: self.file_at(&cost.path),
             cost: cost.clone(),
         });
@@ -54,7 +52,7 @@ impl View {
         }
         let question = ImpactQuestion { paths: vec![self.text(path)], ..ImpactQuestion::default() };
         let mut cost = Impact::new(&self.analysis, self.steps(), &question).files.pop()?;
-        cost.jobs.iter_mut().for_each(|jobs| jobs.truncate(MAX_ROWS));
+        cost.jobs.iter_mut().for_each(|jobs| jobs.truncate(self.most_rows));
         (cost.job_count > 0).then_some(cost)
     }
 
@@ -67,7 +65,7 @@ impl View {
             maker: problem.maker.map(|maker| self.process_ref(maker)),
             fix: problem.fix.clone(),
         };
-        let problems = Listed::of(&Vec::from_iter(&audit.problems), MAX_ROWS, row);
+        let problems = Listed::of(&Vec::from_iter(&audit.problems), self.most_rows, row);
         AuditList { summary: audit.summary(), problems, warnings: audit.warnings }
     }
 }

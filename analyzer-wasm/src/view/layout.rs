@@ -7,6 +7,7 @@ use super::phase_rows::PhaseRows;
 use super::rows::{Bar, Content, Rows};
 use crate::analysis::{Analysis, Span};
 use crate::model::{Column, Id, Machines, ProcessId};
+use crate::sorting::Sorting;
 use foldhash::HashSet;
 
 /// What the user has collapsed and expanded.
@@ -105,7 +106,7 @@ fn pack(siblings: &[ProcessId], first_row: u32, blocks: &mut Column<ProcessId, B
     }
     let mut siblings = siblings.to_vec();
     // In an import, a phase or child may start before its process does.
-    siblings.sort_by_key(|&sibling| blocks[sibling].span.start);
+    siblings.order_by_key(|&sibling| blocks[sibling].span.start);
     let mut packer = Packer::default();
     for sibling in siblings {
         let block = &mut blocks[sibling];

@@ -28,8 +28,11 @@ mod comparison;
 mod counters;
 mod dependencies;
 mod edits;
+mod file;
 mod files;
 mod layout;
+mod limits;
+mod live;
 mod overview;
 mod packing;
 mod paths;
@@ -38,6 +41,7 @@ mod phases;
 mod picking;
 mod process;
 mod process_set;
+mod query;
 mod rows;
 mod search;
 mod slices;
@@ -47,15 +51,17 @@ mod tests;
 mod typescript;
 mod what_if;
 
+pub use live::LiveView;
 #[cfg(feature = "typescript")]
 pub use typescript::typescript;
 
 use crate::analysis::Analysis;
-use crate::diff::Diff;
 use crate::findings::{self, Finding};
 use crate::model::{PhaseId, ProcessId, StrId};
 use crate::phases::PhaseSummary;
 use crate::rebuild::{FileCost, Steps, Why};
+use crate::sorting::Sorting;
+use crate::tables::Derived;
 use crate::verdict::Judgement;
 use common::{Item, Lane, Listed, ProcessRef, TimeWindow};
 use layout::Folding;
@@ -64,6 +70,9 @@ use process_set::ProcessSet;
 use rows::Rows;
 use serde::de::Error as _;
 use std::cell::OnceCell;
+
+/// How long a list may be, unless all of it is asked for.
+const MOST_ROWS: usize = 5000;
 
 /// A build, and the state of the page that looks at it.
 pub struct View {
@@ -76,6 +85,8 @@ pub struct View {
     findings: Vec<Finding>,
     steps: OnceCell<Steps>,
     why: OnceCell<Why>,
+    derived: OnceCell<Derived>,
+    most_rows: usize,
     phase_rows: PhaseRows,
     folding: Folding,
     process_rows: Rows,
@@ -91,11 +102,13 @@ impl View {
         let (phase_rows, folding) = (PhaseRows::new(analysis.build()), Folding::default());
         let judgement = Judgement::new(&analysis, true);
         let mut failed = Vec::from_iter(judgement.failures.iter().map(|failure| failure.process));
-        failed.sort_unstable();
+        failed.order();
         Self {
             baseline: None,
             steps: OnceCell::new(),
             why: OnceCell::new(),
+            derived: OnceCell::new(),
+            most_rows: MOST_ROWS,
             judgement,
             failed,
             findings: findings::find(&analysis),
@@ -115,9 +128,17 @@ impl View {
         &self.analysis
     }
 
-    pub fn set_baseline(&mut self, baseline: Analysis) {
-        self.baseline = Some(baseline);
+    pub fn set_baseline(&mut self, baseline: Option<Analysis>) {
+        self.baseline = baseline;
         self.why.take();
+    }
+
+    /// As `ask`, with no list cut short.
+    pub fn ask_in_full(&mut self, topic: &str, question: &str) -> serde_json::Result<String> {
+        self.most_rows = usize::MAX;
+        let answer = self.ask(topic, question);
+        self.most_rows = MOST_ROWS;
+        answer
     }
 
     fn rows(&self, lane: Lane) -> &Rows {
@@ -129,10 +150,10 @@ impl View {
     }
 }
 
-/// Each topic is the method of [`View`] that has its name.
+/// Each topic is the method of the view that has its name.
 macro_rules! protocol {
-    ($($topic:ident($question:ty) -> $answer:ty;)*) => {
-        impl View {
+    ($protocol:ident of $view:ty; $($topic:ident($question:ty) -> $answer:ty;)*) => {
+        impl $view {
             /// Ids in the question must come from earlier answers, or be below the overview's counts.
             pub fn ask(&mut self, topic: &str, question: &str) -> serde_json::Result<String> {
                 match topic {
@@ -148,13 +169,14 @@ macro_rules! protocol {
         #[cfg(feature = "typescript")]
         #[derive(ts_rs::TS)]
         #[expect(dead_code, reason = "only its TypeScript declaration is used")]
-        struct Protocol {
+        struct $protocol {
             $($topic: ($question, $answer),)*
         }
     };
 }
 
 protocol! {
+    Protocol of View;
     overview(()) -> overview::Overview;
     evidence(usize) -> Listed<ProcessRef>;
     ledger_processes(usize) -> Listed<ProcessRef>;
@@ -175,7 +197,7 @@ protocol! {
     dependencies(ProcessId) -> dependencies::Dependencies;
     arrows(ProcessId) -> dependencies::Arrows;
     process_files(files::FileQuery) -> files::ProcessFiles;
-    file(StrId) -> files::FileDetails;
+    file(file::FileVersion) -> file::FileDetails;
     path(Lane) -> Vec<paths::PathRow>;
     area(area::AreaQuery) -> area::Area;
     phase(PhaseId) -> phases::PhaseDetails;
@@ -190,5 +212,18 @@ protocol! {
     edit_costs(()) -> edits::EditCosts;
     edit_cost(StrId) -> Option<FileCost>;
     audit(()) -> edits::AuditList;
-    comparison(bool) -> Option<Diff>;
+    comparison(bool) -> Option<comparison::Compared>;
+    tables(()) -> Vec<query::TableSchema>;
+    table_batch(query::Batch) -> Option<String>;
+}
+
+protocol! {
+    LiveProtocol of LiveView;
+    overview(()) -> overview::Overview;
+    slices(slices::Viewport) -> slices::Slices;
+    hit(picking::Spot) -> Option<picking::Hit>;
+    places(Item) -> picking::Places;
+    fold(layout::Fold) -> u32;
+    progress(Vec<f64>) -> live::Progress;
+    live_process(ProcessId) -> Option<live::LiveProcess>;
 }

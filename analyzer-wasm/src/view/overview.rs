@@ -4,18 +4,18 @@ use super::View;
 use super::colours;
 use super::common::{Listed, ProcessRef};
 use super::counters::CounterInfo;
+use super::limits::{self, Limit};
 use super::paths::PathRow;
 use crate::analysis::{Category, Order};
 use crate::caches::{self, CacheUse};
 use crate::findings::{self, Finding};
 use crate::model::{ProcessId, Warning, seconds};
-use crate::sorting::largest_first;
+use crate::sorting::{Sorting, largest_first};
 use crate::verdict::Judgement;
 use crate::warnings;
 use std::cmp::Reverse;
 
 const BIGGEST_STEPS: usize = 5;
-const MOST_LEDGER_PROCESSES: usize = 10_000;
 
 answer! {
     pub struct Overview {
@@ -44,6 +44,9 @@ answer! {
         pub biggest_steps: Vec<PathRow>,
         pub findings: Vec<Finding>,
         pub warnings: Vec<Warning>,
+        pub limits: Vec<Limit>,
+        pub file_events: bool,
+        pub compiler_traces: bool,
         pub counts: Counts,
         pub rows: u32,
         /// The names of the palette's colours, by number.
@@ -75,10 +78,11 @@ impl View {
         let (meta, cpu) = (&build.meta, analysis.cpu());
         let of_wall = |time| (analysis.wall() > 0).then(|| time as f64 / analysis.wall() as f64);
         let mut steps: Vec<_> = analysis.critical_path().iter().collect();
-        steps.sort_by_key(|step| Reverse(step.duration));
+        steps.order_by_key(|step| Reverse(step.duration));
         steps.truncate(BIGGEST_STEPS);
         let version = meta.recorder_version.as_ref().map(|version| format!("recorder {version}"));
         let origin = [Some(meta.format.to_owned()), version, meta.architecture.clone()];
+        let warnings = warnings::collect(analysis);
         Overview {
             command: (!meta.command.is_empty()).then(|| self.command_line(&meta.command)),
             cwd: self.known_text(meta.cwd),
@@ -100,7 +104,10 @@ impl View {
             order_note: analysis.order_note(),
             biggest_steps: steps.into_iter().map(|step| self.critical_row(step)).collect(),
             findings: self.findings.clone(),
-            warnings: warnings::collect(analysis),
+            limits: limits::collect(analysis, &self.judgement, &warnings),
+            warnings,
+            file_events: meta.file_events,
+            compiler_traces: meta.compiler_traces,
             counts: self.counts(),
             rows: self.process_rows.count(),
             colours: colours::names(),
@@ -138,7 +145,7 @@ impl View {
     pub(super) fn ledger_processes(&self, row: usize) -> Listed<ProcessRef> {
         let mut processes = self.ledger_marks(row);
         largest_first(&mut processes, |&it| self.analysis.self_time(it) as f64);
-        self.process_refs(&processes, MOST_LEDGER_PROCESSES)
+        self.process_refs(&processes, self.most_rows)
     }
 
     pub(super) fn ledger_marks(&self, row: usize) -> Vec<ProcessId> {

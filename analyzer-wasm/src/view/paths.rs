@@ -7,6 +7,7 @@ use super::rows::{Bar, Content, Rows};
 use crate::analysis::{Analysis, CriticalStep, DependencyId, Job, JobId, JobKind, Span};
 use crate::model::ProcessId;
 use crate::report::PathStep;
+use crate::sorting::Sorting;
 
 answer! {
     /// A step, with what the page links it to.
@@ -37,7 +38,7 @@ pub fn observed_row(analysis: &Analysis) -> Rows {
 fn row_of(steps: impl Iterator<Item = (Span, ProcessId)>) -> Rows {
     let bar = |(span, process)| Bar { row: 0, height: 1, span, content: Content::Process(process) };
     let mut bars: Vec<Bar> = steps.map(bar).collect();
-    bars.sort_by_key(|bar| bar.span.start);
+    bars.order_by_key(|bar| bar.span.start);
     for next in 1..bars.len() {
         bars[next - 1].span.end = bars[next - 1].span.end.min(bars[next].span.start);
     }
@@ -72,8 +73,7 @@ impl View {
     }
 
     fn path_row(&self, step: PathStep, job: JobId, edge: Option<DependencyId>) -> PathRow {
-        let file = edge.and_then(|edge| self.analysis.edges()[edge].path());
-        let via = file.map(|path| self.file_ref(path));
+        let via = edge.and_then(|edge| self.file_of(&self.analysis.edges()[edge]));
         PathRow { step, process: self.job_ref(job), via, share: None }
     }
 }

@@ -3,6 +3,7 @@
 use super::rows::{Bar, Content};
 use crate::analysis::Span;
 use crate::model::{Build, Id, Nanos, Phase, PhaseId, ProcessId};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -40,7 +41,7 @@ impl PhaseRows {
         }
         for process in traced.values_mut() {
             let first = |thread: &Range<usize>| build.phases[PhaseId::from_index(thread.start)];
-            process.threads.sort_by_key(|it| (first(it).start(), Reverse(first(it).duration)));
+            process.threads.order_by_key(|it| (first(it).start(), Reverse(first(it).duration)));
             process.summary = summarise(build, &process.threads);
         }
         Self(traced)

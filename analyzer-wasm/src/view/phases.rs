@@ -5,8 +5,6 @@ use super::common::{Listed, ProcessRef};
 use crate::model::{PhaseId, ProcessId, Timing, seconds};
 use crate::phases::PhaseSummary;
 
-const MAX_TOTALS: usize = 5000;
-
 answer! {
     pub struct PhaseDetails {
         pub name: String,
@@ -55,7 +53,7 @@ impl View {
                 totals.push((phase, depth));
             }
         }
-        let table = Listed::of(&totals, MAX_TOTALS, |(phase, depth)| TableRow {
+        let table = Listed::of(&totals, self.most_rows, |(phase, depth)| TableRow {
             name: self.text(phase.name),
             depth,
             duration_s: seconds(phase.duration),

@@ -4,9 +4,9 @@ use super::View;
 use super::common::{Listed, ProcessRef};
 use crate::analysis::NotableFlag;
 use crate::model::{Exec, Nanos, ProcessId, Status, StrId, seconds};
+use crate::sorting::Sorting;
 use crate::text::{run_in, shell_line, signal_name};
 
-const MAX_CHILDREN: usize = 10_000;
 const MAX_CONNECTIONS: usize = 20;
 
 answer! {
@@ -29,7 +29,8 @@ answer! {
         pub connections: Listed<String>,
         /// None if it has nothing to fold.
         pub is_folded: Option<bool>,
-        pub has_phases: bool,
+        /// Itself, or those that it ran within its job.
+        pub with_phases: Vec<ProcessRef>,
     }
 
     pub struct ExecDetails {
@@ -61,7 +62,7 @@ impl View {
         let runnable = command.as_ref().map(|command| run_in(cwd.as_deref(), command));
         let connects = build.connects.iter().filter(|connect| connect.process == id);
         let mut addresses: Vec<_> = connects.map(|connect| connect.address).collect();
-        addresses.sort_unstable();
+        addresses.order();
         addresses.dedup();
         ProcessDetails {
             process: self.process_ref(id),
@@ -74,22 +75,27 @@ impl View {
             cwd,
             execs: build.processes.execs[id].iter().map(|exec| self.exec(exec)).collect(),
             parent: build.processes.parent[id].map(|parent| self.process_ref(parent)),
-            children: self.process_refs(analysis.children(id), MAX_CHILDREN),
+            children: self.process_refs(analysis.children(id), self.most_rows),
             self_s: seconds(analysis.self_time(id)),
             usage: self.usage(id),
             connections: Listed::of(&addresses, MAX_CONNECTIONS, |it| self.text(it)),
             is_folded: self.is_foldable(id).then(|| self.folding.collapsed.contains(&id)),
-            has_phases: self.phase_rows.has_phases(id),
+            with_phases: self.with_phases(id),
         }
     }
 
+    fn with_phases(&self, process: ProcessId) -> Vec<ProcessRef> {
+        let own = [process];
+        let all = self.job_top(process).map_or(&own[..], |_| self.analysis.subtree(process));
+        let with_phases = all.iter().filter(|&&it| self.phase_rows.has_phases(it));
+        with_phases.take(self.most_rows).map(|&it| self.process_ref(it)).collect()
+    }
+
     pub(super) fn status(&self, process: ProcessId) -> Option<String> {
-        Some(match self.analysis.build().processes.status[process] {
-            Status::Exited(code) => format!("Exit code {code}"),
-            Status::Signalled(signal) => format!("Killed by {}", signal_name(signal)),
-            Status::Running => "Still running when the recording stopped".to_owned(),
-            Status::Unknown => return None,
-        })
+        match self.analysis.build().processes.status[process] {
+            Status::Running => Some("Still running when the recording stopped".to_owned()),
+            status => ending_in_words(status),
+        }
     }
 
     pub(super) fn command_line(&self, words: &[StrId]) -> String {
@@ -121,5 +127,13 @@ impl View {
             voluntary_switches: usage.voluntary_switches,
             involuntary_switches: usage.involuntary_switches,
         }
+    }
+}
+
+pub(super) fn ending_in_words(status: Status) -> Option<String> {
+    match status {
+        Status::Exited(code) => Some(format!("Exit code {code}")),
+        Status::Signalled(signal) => Some(format!("Killed by {}", signal_name(signal))),
+        Status::Running | Status::Unknown => None,
     }
 }

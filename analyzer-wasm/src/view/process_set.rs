@@ -1,6 +1,7 @@
 //! A set of processes that also knows which subtrees hold its members.
 
 use crate::model::{Column, Id, ProcessId, Processes};
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy, Default)]
 pub struct Standing {
@@ -18,7 +19,7 @@ pub struct ProcessSet {
 
 impl ProcessSet {
     pub fn new(processes: &Processes, mut members: Vec<ProcessId>) -> Self {
-        members.sort_by_key(|&member| processes.start[member]);
+        members.order_by_key(|&member| processes.start[member]);
         let mut standings = Column::filled(Standing::default(), processes.count());
         for &member in &members {
             standings[member] = Standing { is_member: true, holds_member: true };

@@ -3,6 +3,7 @@
 use super::common::Item;
 use crate::analysis::Span;
 use crate::model::{Nanos, PhaseId, ProcessId};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +46,7 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(mut bars: Vec<Bar>) -> Self {
-        bars.sort_by_key(|bar| (bar.row, bar.span.start, bar.span.end));
+        bars.order_by_key(|bar| (bar.row, bar.span.start, bar.span.end));
         let items = bars.iter().zip(0..).filter_map(|(bar, at)| Some((bar.content.item()?, at)));
         Self { index: items.collect(), bars }
     }

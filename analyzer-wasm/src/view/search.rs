@@ -1,9 +1,12 @@
 //! Finds processes by label or command line, and files by path. Every word must occur, in any case.
+//! Words in quotes must be whole arguments, spelled so and in a row.
 
 use super::View;
 use super::common::{FileRef, Listed, ProcessRef, TimeWindow};
 use super::process_set::ProcessSet;
-use crate::model::{Column, Id, ProcessId, StrId, Strings, seconds};
+use crate::model::{Column, Exec, Id, ProcessId, StrId, Strings, seconds};
+use crate::sorting::Sorting;
+use crate::tools::split_words;
 use memchr::memmem::Finder;
 use std::cmp::Reverse;
 
@@ -67,6 +70,38 @@ impl Word<'_> {
     }
 }
 
+/// Arguments in a row, or one argument with spaces in it.
+struct Phrase<'a> {
+    text: &'a str,
+    words: Vec<&'a str>,
+    /// What the recording calls them. One that it lacks is in no command line.
+    whole_id: Option<StrId>,
+    word_ids: Option<Vec<StrId>>,
+}
+
+impl<'a> Phrase<'a> {
+    fn new(strings: &Strings, text: &'a str) -> Self {
+        let words = Vec::from_iter(text.split_whitespace());
+        let word_ids = words.iter().map(|word| strings.find(word.as_bytes())).collect();
+        Self { text, words, whole_id: strings.find(text.as_bytes()), word_ids }
+    }
+
+    fn is_in(&self, strings: &Strings, exec: &Exec) -> bool {
+        let length = self.words.len();
+        let is_in_file = |&(_, content): &(u32, StrId)| {
+            split_words(&strings.text(content)).windows(length).any(|run| run == self.words)
+        };
+        self.whole_id.is_some_and(|id| exec.argv.contains(&id))
+            || exec.argv.windows(length).any(|run| Some(run) == self.word_ids.as_deref())
+            || exec.extras().response_files.iter().any(is_in_file)
+    }
+
+    /// Whether it is the path, or the last parts of it.
+    fn ends(&self, path: &str) -> bool {
+        path.strip_suffix(self.text).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    }
+}
+
 impl View {
     pub(super) fn search(&mut self, query: String) -> SearchResults {
         let (analysis, build) = (&self.analysis, self.analysis.build());
@@ -74,7 +109,17 @@ impl View {
         // With each, whether its label alone has matched so far.
         let mut processes: Vec<_> = build.processes.ids().map(|process| (process, true)).collect();
         let mut files = self.file_paths();
-        for word in query.to_lowercase().split_whitespace() {
+        let parts = Vec::from_iter(query.split('"'));
+        for phrase in parts.iter().skip(1).step_by(2).filter(|it| !it.trim().is_empty()) {
+            let phrase = Phrase::new(strings, phrase);
+            processes.retain(|&(process, _)| {
+                analysis.label(process) == phrase.text
+                    || build.processes.execs[process].iter().any(|exec| phrase.is_in(strings, exec))
+            });
+            files.retain(|&path| phrase.ends(&strings.text(path)));
+        }
+        let unquoted = Vec::from_iter(parts.iter().copied().step_by(2)).join(" ");
+        for word in unquoted.to_lowercase().split_whitespace() {
             let known = Column::filled(None, strings.count());
             let mut word = Word { finder: Finder::new(word), known, lowered: Vec::new() };
             processes.retain_mut(|(process, by_label)| {
@@ -93,12 +138,12 @@ impl View {
             (!analysis.label(process).eq_ignore_ascii_case(query.trim()), !by_label)
         };
         let duration = |process| Reverse(build.processes.duration(process));
-        processes.sort_by_cached_key(|&(it, by_label)| (rank(it, by_label), duration(it)));
+        processes.order_by_costly_key(|&(it, by_label)| (rank(it, by_label), duration(it)));
         let longest: Vec<_> = processes.iter().map(|&(process, _)| process).collect();
-        processes.sort_by_cached_key(|&(it, by_label)| {
+        processes.order_by_costly_key(|&(it, by_label)| {
             (rank(it, by_label), build.processes.start[it], it)
         });
-        files.sort_by_cached_key(|&path| analysis.short_path(path).len());
+        files.order_by_costly_key(|&path| analysis.short_path(path).len());
         let results = SearchResults {
             total: processes.len() + files.len(),
             processes: self.process_refs(&longest, SUGGESTIONS),

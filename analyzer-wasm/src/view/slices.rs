@@ -30,9 +30,9 @@ pub const FLAG_NAMES: [(&str, u8); 7] = [
 ];
 
 /// Widths, in buckets, below which bars merge, have no wash beneath them and have no label.
-const MERGED_BELOW: Nanos = 4;
+pub(super) const MERGED_BELOW: Nanos = 4;
 const WASHED_FROM: Nanos = 8;
-const LABELLED_FROM: Nanos = 24;
+pub(super) const LABELLED_FROM: Nanos = 24;
 const MAX_WASHES_FROM_ABOVE: usize = 2000;
 const MAX_WASHED_DEPTH: usize = 6;
 const MAX_LABEL_CHARS: usize = 200;
@@ -64,9 +64,9 @@ answer! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Look {
-    colour: u8,
-    flags: u8,
+pub(super) struct Look {
+    pub colour: u8,
+    pub flags: u8,
 }
 
 impl Look {
@@ -77,7 +77,7 @@ impl Look {
 }
 
 impl Slices {
-    fn push(&mut self, row: u32, span: Span, look: Look) -> usize {
+    pub(super) fn push(&mut self, row: u32, span: Span, look: Look) -> usize {
         self.row.push(row);
         self.start_s.push(seconds(span.start));
         self.end_s.push(seconds(span.end));

@@ -1,7 +1,7 @@
 //! Writes the protocol between the page and the analyzer as TypeScript.
 
-use super::Protocol;
 use super::slices::FLAG_NAMES;
+use super::{LiveProtocol, Protocol};
 use std::any::TypeId;
 use std::collections::{BTreeSet, HashSet};
 use ts_rs::{TS, TypeVisitor};
@@ -29,6 +29,7 @@ impl TypeVisitor for Declarations {
 pub fn typescript() -> String {
     let mut declarations = Declarations::default();
     declarations.visit::<Protocol>();
+    declarations.visit::<LiveProtocol>();
     declarations.visit::<crate::history::Listing>();
     let types = Vec::from_iter(declarations.texts).join("\n");
     let flags = FLAG_NAMES.map(|(name, bit)| format!("{name}: {bit}")).join(", ");

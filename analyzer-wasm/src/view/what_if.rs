@@ -26,13 +26,16 @@ answer! {
         pub prediction: Prediction,
         /// Against the replay with nothing changed.
         pub change_s: f64,
+        /// The jobs at once that its driver allows on those cores, if left to itself.
+        pub slots: Option<u32>,
     }
 }
 
 impl View {
     pub(super) fn what_if(&self, what_if: WhatIf) -> Forecast {
         let prediction = self.analysis.predict(&self.scenario(what_if));
-        Forecast { change_s: prediction.wall_s - prediction.baseline_wall_s, prediction }
+        let slots = self.analysis.slots_with(what_if.cores);
+        Forecast { change_s: prediction.wall_s - prediction.baseline_wall_s, prediction, slots }
     }
 
     fn scenario(&self, WhatIf { jobs, cores, faster }: WhatIf) -> Scenario {

@@ -5,7 +5,7 @@ use crate::parquet;
 use anyhow::{Context, bail, ensure};
 use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::export::{self, Format};
-use buildprof_analyzer::tables::Tables;
+use buildprof_analyzer::tables::{Derived, Tables};
 use buildprof_analyzer::text::counted;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::fs;
@@ -56,7 +56,10 @@ fn to_tables(files: &[PathBuf], folder: &Path) -> anyhow::Result<()> {
     let mut unread = 0;
     for file in files {
         match super::load(file) {
-            Ok(build) => parquet::append(&Tables::new(&Analysis::new(build)), folder)?,
+            Ok(build) => {
+                let analysis = Analysis::new(build);
+                parquet::append(&Tables::new(&analysis, &Derived::new(&analysis)), folder)?;
+            }
             Err(error) => {
                 say(format_args!("{error:#}"));
                 unread += 1;

@@ -1,9 +1,12 @@
 //! `buildprof [record] -- COMMAND...`
 
 use super::aftermath::Aftermath;
+use crate::history::{self, Project};
 use crate::messages::say;
+use crate::project;
 use crate::record::{self, Outcome, Settings};
-use crate::{history, project, serve};
+use crate::serve::{self, Live};
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::PathBuf;
@@ -33,6 +36,9 @@ pub struct Options {
     /// Where to save the recording
     #[arg(short, long, value_name = "FILE", default_value = "output.buildprof")]
     pub output: PathBuf,
+    /// Open the page at once, and show the build as it runs
+    #[arg(long)]
+    live: bool,
     /// Record processes only, and install no seccomp filter
     #[arg(long)]
     no_file_events: bool,
@@ -65,7 +71,7 @@ pub fn run_subcommand(args: SubcommandArgs) -> anyhow::Result<ExitCode> {
 
 /// Records `command`, tells the user about it and returns its status.
 pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitCode> {
-    let outcome = record::record(&Settings {
+    let settings = Settings {
         command,
         commit: project::current_commit(),
         output: options.output.clone(),
@@ -73,10 +79,15 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
         fast_path: !options.no_fast_path,
         compiler_traces: options.compiler_traces,
         declared_order: !options.no_declared_order,
+    };
+    let mut live = None;
+    let outcome = record::record(&settings, &mut |spool| {
+        live = options.live.then(|| watch(options, &settings.command, spool)).flatten();
     })?;
     if let Some(recording) = &outcome.recording {
+        let is_shown = live.map(|live| live.finish(recording)).is_some();
         // Not even a crash or a lack of memory in the analysis may change the exit status.
-        if let Err(cause) = record::run_apart(|| present(options, recording, &outcome)) {
+        if let Err(cause) = record::run_apart(|| present(options, recording, &outcome, is_shown)) {
             let output = options.output.display();
             say(format_args!("warning: saved {output}, but could not show it: {cause}"));
         }
@@ -84,7 +95,22 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
     Ok(record::exit_like(outcome.status))
 }
 
-fn present(options: &Options, recording: &File, outcome: &Outcome) {
+/// A failure costs only the view.
+fn watch(options: &Options, command: &[OsString], spool: &File) -> Option<Live> {
+    let name = options.output.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let earlier_s = || earlier_times(command).unwrap_or_default();
+    let live = Live::start(spool, name, &options.serve, earlier_s);
+    live.map_err(|error| say(format_args!("warning: no live view: {error:#}"))).ok()
+}
+
+fn earlier_times(command: &[OsString]) -> anyhow::Result<Vec<f64>> {
+    let words = Vec::from_iter(command.iter().map(|word| word.to_string_lossy().into_owned()));
+    let folder = env::current_dir()?;
+    let builds = Project::current()?.builds_of(&folder.to_string_lossy(), &words, BUILDS_CONSULTED);
+    Ok(builds.iter().filter(|it| it.row.has_succeeded()).map(|it| it.row.wall_s).collect())
+}
+
+fn present(options: &Options, recording: &File, outcome: &Outcome, is_shown: bool) {
     let keeps_history = !options.no_history && !history::is_turned_off();
     if let Err(error) = (Aftermath { keeps_history, is_quiet: options.quiet }).run(recording) {
         return say(format_args!("{}: {error:#}", options.output.display()));
@@ -93,7 +119,7 @@ fn present(options: &Options, recording: &File, outcome: &Outcome) {
         return;
     }
     // Someone who interrupted the build wants the prompt back, not a browser.
-    if outcome.status.code().is_some_and(|code| code != INTERRUPTED) {
+    if !is_shown && outcome.status.code().is_some_and(|code| code != INTERRUPTED) {
         serve::after_recording(&options.output, &options.serve, options.quiet);
     } else if !options.quiet {
         say(format_args!("saved {}", options.output.display()));
@@ -102,3 +128,5 @@ fn present(options: &Options, recording: &File, outcome: &Outcome) {
 
 /// How ninja and shells report Ctrl-C.
 const INTERRUPTED: i32 = 130;
+/// So many earlier builds tell the time that is left.
+const BUILDS_CONSULTED: usize = 20;

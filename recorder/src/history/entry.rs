@@ -32,7 +32,7 @@ pub(super) struct Name {
 
 impl Name {
     pub fn new(row: &Row, project: &str, pid: u32) -> Self {
-        let command = digest(format!("{}\0{}", row.cwd, row.command.join("\0")).as_bytes());
+        let command = command_digest(&row.cwd, &row.command);
         Self { started_unix_ns: row.started_unix_ns, pid, project: project.to_owned(), command }
     }
 
@@ -52,6 +52,10 @@ impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}-{}-{}-{}", self.started_unix_ns, self.pid, self.project, self.command)
     }
+}
+
+pub(super) fn command_digest(cwd: &str, command: &[String]) -> String {
+    digest(format!("{cwd}\0{}", command.join("\0")).as_bytes())
 }
 
 pub(super) fn digest(bytes: &[u8]) -> String {

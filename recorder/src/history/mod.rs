@@ -150,9 +150,19 @@ impl Project {
 
     /// The latest earlier builds of the same command. Few files are read, however long the history.
     pub fn builds_before(&self, row: &Row, most: usize) -> Vec<Entry> {
-        let (own, mut found) = (self.name_of(row), Found::default());
+        let own = self.name_of(row);
+        self.latest_where(|name| name.command == own.command && *name < own, most)
+    }
+
+    pub fn builds_of(&self, cwd: &str, command: &[String], most: usize) -> Vec<Entry> {
+        let command = entry::command_digest(cwd, command);
+        self.latest_where(|name| name.command == command, most)
+    }
+
+    fn latest_where(&self, is_wanted: impl Fn(&Name) -> bool, most: usize) -> Vec<Entry> {
+        let mut found = Found::default();
         let recent = self.history.rows(&self.id).newest_first().take(RECENT_BUILDS);
-        let same = recent.filter(|(name, _)| name.command == own.command && *name < own);
+        let same = recent.filter(|(name, _)| is_wanted(name));
         self.history.read(same.take(most), &mut found);
         found.entries
     }

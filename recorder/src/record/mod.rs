@@ -10,6 +10,7 @@ mod arch;
 mod budget;
 mod clock;
 mod control;
+mod detach;
 mod fast_path;
 mod filter;
 mod front;
@@ -28,5 +29,6 @@ mod startup;
 mod sys;
 mod tracer;
 
+pub use detach::{leave_surroundings, run_detached};
 pub use front::{exit_like, record, run_apart};
-pub use settings::{Outcome, Settings};
+pub use settings::{OnSpool, Outcome, Settings};

@@ -16,6 +16,9 @@ pub struct Settings {
     pub declared_order: bool,
 }
 
+/// Is called before the build starts, with the file that the recording grows in.
+pub type OnSpool<'a> = &'a mut dyn FnMut(&File);
+
 pub struct Outcome {
     pub status: ExitStatus,
     /// The recording itself, whatever has become of the output since.

@@ -1,14 +1,20 @@
 //! Hands a recording to the page, through a server on loopback that lets no one else in.
 
+mod address;
 mod browser;
+mod feed;
 mod hosted;
+mod live;
+mod offer;
 mod server;
 mod site;
 
 pub use hosted::HostedUi;
-pub use site::Offer;
+pub use live::Live;
+pub use offer::Offer;
 
 use crate::messages::say;
+use address::Address;
 use anyhow::{Context, Result, bail};
 use server::{Outcome, Server};
 use site::Site;
@@ -16,11 +22,12 @@ use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
+use tempfile::NamedTempFile;
 
 /// The same port each time keeps the page's settings, and lets a port forward be set up once.
 const USUAL_PORT: u16 = 9417;
 
-/// How long to stay after the last request. The page asks for the recording once it has the rest.
+/// How long to stay after the last request.
 const LINGER: Duration = Duration::from_millis(500);
 /// A script may load the URL again, in a browser that remembers nothing.
 const LINGER_FOR_SCRIPTS: Duration = Duration::from_secs(15);
@@ -43,6 +50,12 @@ pub struct Args {
     /// How long to wait for a browser; 0 waits for ever
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     pub wait: u64,
+}
+
+impl Args {
+    fn patience(&self) -> Option<Duration> {
+        (self.wait > 0).then(|| Duration::from_secs(self.wait))
+    }
 }
 
 /// On a terminal, shows a new recording and returns once the page has it. Otherwise says how to.
@@ -87,30 +100,22 @@ pub enum Announce {
 /// interrupts.
 pub fn show(offer: Offer, args: &Args, announce: Announce) -> Result<()> {
     let (name, is_history) = match &offer {
-        Offer::Recording { name, .. } => (name.clone(), false),
+        Offer::Recording { name, .. } | Offer::Live { name, .. } => (name.clone(), false),
         Offer::History { .. } => ("the history".to_owned(), true),
     };
-    let site = Site::new(offer, args.url.clone())?;
-    let server = Server::bind(args.port).context("cannot listen on 127.0.0.1")?;
-    let port = server.port();
-    let url = site.page_url(port);
-    match announce {
-        Announce::OnStdout => writeln!(io::stdout(), "{url}").context("cannot print the URL")?,
-        Announce::OnStderr => say(format_args!("the page is at {url}")),
+    let listener = server::listen(args.port).context("cannot listen on 127.0.0.1")?;
+    let port = listener.local_addr()?.port();
+    let address = Address::new(args.url.clone())?;
+    let url = address.page_url(port, &offer);
+    let (site, server) = (Site::new(offer, address)?, Server::new(listener)?);
+    if announce == Announce::OnStdout {
+        writeln!(io::stdout(), "{url}").context("cannot print the URL")?;
+        say_how_to_reach(port, args);
+    } else {
+        announce_on_stderr(&url, port, args);
     }
-    if ![0, USUAL_PORT, port].contains(&args.port) {
-        say(format_args!("port {} is not free, so this is port {port}", args.port));
-    }
-    if let Some(command) = browser::port_forward(port) {
-        say(format_args!("run this on your own machine, then open the URL there:\n  {command}"));
-    }
-    let _redirect = (!args.no_open).then(|| {
-        browser::launch(&url).map_err(|error| say(format_args!("{error:#}; open the URL yourself")))
-    });
-    if args.url.is_some() {
-        say("if the browser asks to reach this device or the local network, allow it");
-    }
-    let wait = (args.wait > 0).then(|| Duration::from_secs(args.wait));
+    let _redirect = (!args.no_open).then(|| launch_browser(&url));
+    let wait = args.patience();
     let limit = wait.map(|_| format!(" up to {} s", args.wait)).unwrap_or_default();
     let then = if is_history { ", then serving it the history while it is open" } else { "" };
     say(format_args!("waiting{limit} for the page to load{then} (Ctrl-C stops)"));
@@ -132,4 +137,25 @@ pub fn show(offer: Offer, args: &Args, announce: Announce) -> Result<()> {
             ui.origin()
         ),
     }
+}
+
+fn announce_on_stderr(url: &str, port: u16, args: &Args) {
+    say(format_args!("the page is at {url}"));
+    say_how_to_reach(port, args);
+}
+
+fn say_how_to_reach(port: u16, args: &Args) {
+    if ![0, USUAL_PORT, port].contains(&args.port) {
+        say(format_args!("port {} is not free, so this is port {port}", args.port));
+    }
+    if let Some(command) = browser::port_forward(port) {
+        say(format_args!("run this on your own machine, then open the URL there:\n  {command}"));
+    }
+    if args.url.is_some() {
+        say("if the browser asks to reach this device or the local network, allow it");
+    }
+}
+
+fn launch_browser(url: &str) -> Option<NamedTempFile> {
+    browser::launch(url).map_err(|error| say(format_args!("{error:#}; open the URL yourself"))).ok()
 }

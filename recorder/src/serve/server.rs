@@ -6,7 +6,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use std::cell::Cell;
 use std::convert::Infallible;
-use std::net::Ipv4Addr;
+use std::net::{self, Ipv4Addr};
 use std::rc::Rc;
 use std::time::Duration;
 use std::{future, io};
@@ -24,34 +24,43 @@ pub enum Outcome {
 
 pub struct Server {
     listener: TcpListener,
-    port: u16,
     interrupts: Signal,
     runtime: Runtime,
 }
 
+/// How long a page may take between two of the files that it keeps.
+const LINGER_FOR_PAGE: Duration = Duration::from_secs(10);
+const BUILD_CHECK_PERIOD: Duration = Duration::from_millis(200);
+
+/// Listens on `port`, or on any port if that one cannot be had.
+pub fn listen(port: u16) -> io::Result<net::TcpListener> {
+    let bind = |port| net::TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    bind(port).or_else(|_| bind(0))
+}
+
 impl Server {
-    /// Listens on `port`, or on any port if that one cannot be had.
-    pub fn bind(port: u16) -> io::Result<Self> {
+    pub fn new(listener: net::TcpListener) -> io::Result<Self> {
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
-        let bind = |port| runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port)));
-        let listener = bind(port).or_else(|_| bind(0))?;
+        listener.set_nonblocking(true)?;
+        let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
         let interrupts = runtime.block_on(async { signal(SignalKind::interrupt()) })?;
-        Ok(Self { port: listener.local_addr()?.port(), listener, interrupts, runtime })
+        Ok(Self { listener, interrupts, runtime })
     }
 
-    pub fn port(&self) -> u16 {
-        self.port
-    }
-
-    /// Serves until all is quiet for `linger` after the recording was delivered, or for `wait` if nobody asks for it.
+    /// Serves until all is quiet for `linger` after the recording was delivered, or for `wait` if
+    /// nobody asks for it. For a build that still runs, the wait starts at its end.
     pub fn run(mut self, site: Site, wait: Option<Duration>, linger: Duration) -> Outcome {
         let site = Rc::new(site);
         let downloads = Rc::new(Cell::new(0));
         LocalSet::new().block_on(&self.runtime, async {
             let mut connections = JoinSet::new();
-            let mut deadline = wait.and_then(|wait| Instant::now().checked_add(wait));
-            let mut delivered = false;
+            let (mut deadline, mut is_waiting) = (None, false);
+            let (mut delivered, mut wants_page) = (false, false);
             loop {
+                if !is_waiting && !site.is_build_running() {
+                    is_waiting = true;
+                    deadline = deadline.or(wait.and_then(|wait| Instant::now().checked_add(wait)));
+                }
                 tokio::select! {
                     accepted = self.listener.accept() => match accepted {
                         Ok((stream, _)) => {
@@ -62,10 +71,13 @@ impl Server {
                     },
                     Some(Ok(visit)) = connections.join_next() => {
                         delivered |= visit == Visit::Recording;
+                        wants_page = visit == Visit::WantsPage || wants_page && visit != Visit::HasPage;
                         if delivered && visit != Visit::Refused {
-                            deadline = Some(Instant::now() + linger);
+                            let least = if wants_page { LINGER_FOR_PAGE } else { Duration::ZERO };
+                            deadline = Some(Instant::now() + linger.max(least));
                         }
                     }
+                    () = time::sleep(BUILD_CHECK_PERIOD), if !is_waiting => {}
                     () = reach(deadline), if downloads.get() == 0 => {
                         if downloads.get() == 0 {
                             return if delivered { Outcome::Delivered } else { Outcome::NobodyCame };

@@ -1,7 +1,8 @@
 //! What the local server answers, and to whom.
 
-use super::HostedUi;
-use crate::examples;
+use super::address::Address;
+use super::feed::Feed;
+use super::offer::{HISTORY, LIVE, Offer};
 use anyhow::{Context, Result};
 use http_body_util::Full;
 use hyper::body::Bytes;
@@ -12,8 +13,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 const PAGE: &[u8] = include_bytes!("../../assets/ui.tar.zst");
+
+const PAGE_FILES: &str = "assets.json";
+const PAGE_KEPT: &str = "kept";
 
 /// `connect-src` is open because `#!/?url=` may name any server. No foreign code can run.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
@@ -27,70 +32,43 @@ pub enum Visit {
     Refused,
     Other,
     Recording,
-}
-
-const HISTORY: &str = "history.json";
-
-pub enum Offer {
-    Recording {
-        name: String,
-        bytes: Vec<u8>,
-    },
-    /// One project's builds, of which the page opens the latest. Each goes by its address.
-    History {
-        listing: Vec<u8>,
-        recordings: HashMap<String, PathBuf>,
-        latest: String,
-        tab: Option<&'static str>,
-    },
+    /// It wants all of the page's files, for when we are gone, and will say when it has them.
+    WantsPage,
+    HasPage,
 }
 
 pub struct Site {
-    /// The first part of every path.
-    secret: String,
+    address: Address,
     files: HashMap<String, Bytes>,
     /// The only files that are ever read, by their addresses.
     kept: HashMap<String, PathBuf>,
     recording_path: String,
-    tab: Option<&'static str>,
-    hosted: Option<HostedUi>,
+    feed: Option<Arc<Feed>>,
 }
 
 impl Site {
-    pub fn new(offer: Offer, hosted: Option<HostedUi>) -> Result<Self> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).context("cannot get random bytes for the page's address")?;
-        let secret = format!("{:032x}", u128::from_le_bytes(random));
-        let mut files = match hosted {
+    pub fn new(offer: Offer, address: Address) -> Result<Self> {
+        let files = match address.hosted {
             Some(_) => HashMap::new(),
             None => built_in_page().context("the built-in page is damaged")?,
         };
-        let (kept, recording_path, tab) = match offer {
-            Offer::Recording { name, bytes } => {
-                let path = format!("recording/{}", url_safe(&name));
-                files.insert(path.clone(), bytes.into());
-                (HashMap::new(), path, None)
+        let recording_path = offer.path();
+        let mut site = Self { address, files, kept: HashMap::new(), recording_path, feed: None };
+        match offer {
+            Offer::Recording { bytes, .. } => {
+                site.files.insert(site.recording_path.clone(), bytes.into());
             }
-            Offer::History { listing, recordings, latest, tab } => {
-                files.insert(HISTORY.to_owned(), listing.into());
-                (recordings, latest, tab)
+            Offer::Live { feed, .. } => site.feed = Some(feed),
+            Offer::History { listing, recordings, .. } => {
+                site.files.insert(HISTORY.to_owned(), listing.into());
+                site.kept = recordings;
             }
-        };
-        Ok(Self { secret, files, kept, recording_path, tab, hosted })
+        }
+        Ok(site)
     }
 
-    pub fn page_url(&self, port: u16) -> String {
-        let root = format!("http://127.0.0.1:{port}/{}/", self.secret);
-        let (page, base) = match &self.hosted {
-            Some(ui) => (ui.page(), &*root),
-            // Relative, so that a forward from another port works too.
-            None => (root.clone(), ""),
-        };
-        let mut url = format!("{page}#!/?url={base}{}", self.recording_path);
-        if self.files.contains_key(HISTORY) {
-            url += &format!("&history={base}{HISTORY}");
-        }
-        url + &self.tab.map_or(String::new(), |tab| format!("&tab={tab}"))
+    pub fn is_build_running(&self) -> bool {
+        self.feed.as_ref().is_some_and(|feed| feed.whole().is_none())
     }
 
     pub fn answer(&self, request: &Parts) -> (Response<Full<Bytes>>, Visit) {
@@ -101,7 +79,7 @@ impl Site {
             (header::CONTENT_SECURITY_POLICY, POLICY),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (header::REFERRER_POLICY, "no-referrer"),
-            (header::CACHE_CONTROL, "no-cache"),
+            (header::CACHE_CONTROL, "no-store"),
         ] {
             response.headers_mut().insert(name, HeaderValue::from_static(value));
         }
@@ -112,41 +90,53 @@ impl Site {
         if !names_loopback(&request.headers) {
             return (StatusCode::FORBIDDEN, Visit::Refused);
         }
-        let Some(path) = self.behind_secret(request.uri.path()) else {
+        let Some(path) = self.address.behind_secret(request.uri.path()) else {
             return (StatusCode::NOT_FOUND, Visit::Refused);
         };
-        let read_kept = || Some(fs::read(self.kept.get(path)?).ok()?.into());
-        let Some(content) = self.files.get(path).cloned().or_else(read_kept) else {
-            return (StatusCode::NOT_FOUND, Visit::Other);
-        };
         let is_recording = path == self.recording_path || self.kept.contains_key(path);
-        let is_private = is_recording || path == HISTORY;
-        let headers = response.headers_mut();
-        let foreign = is_private && !self.allow_origin(&request.headers, headers);
+        let is_private = is_recording || path == HISTORY || path.starts_with(LIVE);
+        if is_private && !self.allow_origin(&request.headers, response.headers_mut()) {
+            return (StatusCode::FORBIDDEN, Visit::Refused);
+        }
+        let content = match self.content(path) {
+            Ok(content) => content,
+            Err(status) => return (status, Visit::Other),
+        };
+        let visit = match path {
+            _ if request.method != Method::GET => Visit::Other,
+            _ if is_recording => Visit::Recording,
+            PAGE_FILES => Visit::WantsPage,
+            PAGE_KEPT => Visit::HasPage,
+            _ => Visit::Other,
+        };
         match request.method {
-            _ if foreign => (StatusCode::FORBIDDEN, Visit::Refused),
             Method::GET | Method::HEAD => {
-                let kind = content_type(if is_recording { "" } else { path });
-                headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(kind));
+                let kind =
+                    HeaderValue::from_static(content_type(if is_recording { "" } else { path }));
+                response.headers_mut().insert(header::CONTENT_TYPE, kind);
                 *response.body_mut() = Full::new(content);
-                let fetched = is_recording && request.method == Method::GET;
-                (StatusCode::OK, if fetched { Visit::Recording } else { Visit::Other })
+                (StatusCode::OK, visit)
             }
-            Method::OPTIONS => (StatusCode::NO_CONTENT, Visit::Other),
-            _ => (StatusCode::METHOD_NOT_ALLOWED, Visit::Other),
+            Method::OPTIONS => (StatusCode::NO_CONTENT, visit),
+            _ => (StatusCode::METHOD_NOT_ALLOWED, visit),
         }
     }
 
-    fn behind_secret<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let (given, rest) = path.strip_prefix('/')?.split_once('/')?;
-        let matches = constant_time_eq::constant_time_eq(given.as_bytes(), self.secret.as_bytes());
-        matches.then_some(if rest.is_empty() { "index.html" } else { rest })
+    fn content(&self, path: &str) -> Result<Bytes, StatusCode> {
+        let found = match (&self.feed, path.strip_prefix(LIVE)) {
+            (Some(feed), Some(part)) => return feed.answer(part),
+            (Some(feed), None) if path == self.recording_path => feed.whole(),
+            _ if path == PAGE_KEPT => Some(Bytes::new()),
+            _ => self.files.get(path).cloned(),
+        };
+        let read_kept = || Some(fs::read(self.kept.get(path)?).ok()?.into());
+        found.or_else(read_kept).ok_or(StatusCode::NOT_FOUND)
     }
 
     /// Whether the request's origin is ours or the hosted page's, which gets CORS headers.
     fn allow_origin(&self, request: &HeaderMap, response: &mut HeaderMap) -> bool {
         let Some(origin) = request.get(header::ORIGIN) else { return true };
-        if self.hosted.as_ref().is_none_or(|ui| origin != ui.origin()) {
+        if self.address.hosted.as_ref().is_none_or(|ui| origin != ui.origin()) {
             let host = request.get(header::HOST).map(HeaderValue::as_bytes);
             return origin.as_bytes().strip_prefix(b"http://") == host;
         }
@@ -179,16 +169,7 @@ fn built_in_page() -> Result<HashMap<String, Bytes>> {
             files.insert(path, content.into());
         }
     }
-    for example in examples::ALL {
-        files.insert(format!("examples/{}", example.file_name()), example.recording.into());
-    }
     Ok(files)
-}
-
-/// A name that reads the same in a URL, a URL inside a URL, and a shell.
-fn url_safe(name: &str) -> String {
-    let safe = |c: char| if c.is_ascii_alphanumeric() || "-.".contains(c) { c } else { '_' };
-    name.chars().map(safe).collect()
 }
 
 fn content_type(path: &str) -> &'static str {

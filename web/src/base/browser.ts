@@ -2,6 +2,9 @@ export function isLoopback(url: {hostname: string}): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
+/** The style sheet has the same width. */
+export const isNarrowScreen = () => innerWidth <= 700;
+
 export async function copyText(text: string): Promise<void> {
   if (isSecureContext) return navigator.clipboard.writeText(text);
   // A page on a plain HTTP server has no clipboard API.
@@ -29,12 +32,17 @@ export function followDrag(
 ): void {
   const listening = new AbortController();
   const {signal} = listening;
+  const isOwn = ({pointerId}: PointerEvent) => pointerId === press.pointerId;
+  const move = (event: PointerEvent) => {
+    if (isOwn(event)) onMove(event);
+  };
   const end = (event: PointerEvent) => {
+    if (!isOwn(event)) return;
     listening.abort();
     onEnd?.(event);
   };
   (press.target as Element).setPointerCapture(press.pointerId);
-  addEventListener('pointermove', onMove, {signal});
+  addEventListener('pointermove', move, {signal});
   addEventListener('pointerup', end, {signal});
   addEventListener('pointercancel', end, {signal});
 }

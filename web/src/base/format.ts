@@ -56,6 +56,10 @@ export function percent(share: number | null): string {
   return share === null ? UNKNOWN : `${Math.round(share * 100)}%`;
 }
 
+export function date(unixMs: number): string {
+  return new Date(unixMs).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'medium'});
+}
+
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,19 +3,20 @@ import {describeError} from '../base/format';
 import type {Command} from './commands';
 import {Loader} from './loader';
 import {Omnibox} from './omnibox';
+import type {Problem} from './problem';
+import {Router} from './router';
 import {isFrameDue, redraw} from './scheduler';
 import type {Trace} from './trace';
+
+const TOAST_MS = 2000;
+const TOAST_MS_PER_LETTER = 50;
 
 /** A feature of the page. It registers its commands, tracks and tabs from these hooks. */
 export interface Plugin {
   onActivate?: (app: App) => void;
   onTraceLoad?: (trace: Trace, app: App) => void;
-}
-
-export interface Problem {
-  message: string;
-  advice: string[];
-  retry?: () => Promise<void>;
+  /** Takes the place of `onTraceLoad` for a build that still runs. */
+  onLiveLoad?: (trace: Trace, app: App) => void;
 }
 
 /** What outlives any one recording. */
@@ -24,12 +25,15 @@ export class App {
   problem?: Problem;
   toast?: string;
   dialog?: 'help' | 'settings';
+  /** On a narrow screen, whether the sidebar lies over the page. */
+  isMenuOpen = false;
   readonly loader = new Loader(this);
+  readonly router = new Router(this, this.loader);
   readonly omnibox = new Omnibox();
   /** Registered for good; those of a trace go with it. */
   readonly commands: Command[] = [];
-  /** Takes the file that the picker returns, if it is not simply to be opened. */
-  onFilePicked?: (file: File) => void;
+  /** Takes the files that the picker returns, if they are not simply to be opened. */
+  onFilePicked?: (files: File[]) => void;
   private toastTimer?: number;
 
   constructor(private readonly plugins: Plugin[]) {
@@ -46,17 +50,24 @@ export class App {
     redraw();
   }
 
-  show(trace: Trace): void {
-    trace.comparison.previous = this.trace?.recording;
-    this.trace?.engine.stop();
+  /** With none, it shows the landing page. */
+  show(trace: Trace | undefined): void {
+    const earlier = this.trace;
+    earlier?.close();
     this.trace = trace;
     this.omnibox.reset();
-    for (const plugin of this.plugins) plugin.onTraceLoad?.(trace, this);
-    document.title = `${trace.title.slice(0, 80)} – buildprof`;
+    document.title = trace ? `${trace.title.slice(0, 80)} – buildprof` : 'buildprof';
     redraw();
+    if (!trace) return;
+    trace.engine.onFailure = (error) => this.fail(error);
+    if (earlier?.live)
+      Object.assign(trace.drawer, {size: earlier.drawer.size, height: earlier.drawer.height});
+    else trace.comparison.previous = earlier?.recording;
+    for (const plugin of this.plugins)
+      (trace.live ? plugin.onLiveLoad : plugin.onTraceLoad)?.(trace, this);
   }
 
-  pickFile(onPicked?: (file: File) => void): void {
+  pickFile(onPicked?: (files: File[]) => void): void {
     this.onFilePicked = onPicked;
     document.querySelector<HTMLInputElement>('input[type=file]')?.click();
   }
@@ -69,10 +80,13 @@ export class App {
   say(message: string): void {
     this.toast = message;
     clearTimeout(this.toastTimer);
-    this.toastTimer = setTimeout(() => {
-      this.toast = undefined;
-      redraw();
-    }, 3000);
+    this.toastTimer = setTimeout(
+      () => {
+        this.toast = undefined;
+        redraw();
+      },
+      TOAST_MS + TOAST_MS_PER_LETTER * message.length,
+    );
     redraw();
   }
 
@@ -84,11 +98,11 @@ export class App {
   /** `ready` means analysed and painted, so it waits for the first answers to be drawn. */
   publishState(): void {
     const {dataset} = document.body;
-    const isBusy = this.trace?.engine.isIdle === false || isFrameDue();
+    const isBusy = this.trace?.engine.isIdle === false || isFrameDue() || this.router.isMoving;
     if (this.loader.loading) dataset.state = 'loading';
     else if (this.problem) dataset.state = 'error';
     else if (!this.trace) dataset.state = 'empty';
     else if (!isBusy) dataset.state = 'ready';
-    document.body.toggleAttribute('data-busy', isBusy || this.loader.isRouteDue);
+    document.body.toggleAttribute('data-busy', isBusy || this.router.isBehind);
   }
 }

@@ -1,43 +1,48 @@
-import {describeError} from '../base/format';
-import type {Answer, Engine} from '../engine/engine';
+import type {Engine} from '../engine/engine';
+import type {Compared} from '../generated/protocol';
+import type {Recording} from './recording';
 import {redraw} from './scheduler';
-import type {Recording} from './storage';
+import {keepRecording} from './storage';
 
-/** A second recording, set against the open one. */
+/** A second recording, set against the open one. The older of the two comes first. */
 export class Comparison {
   /** The recording that was open before this one. */
   previous?: Recording;
   other?: Recording;
-  /** Whether the open recording counts as the earlier of the two. */
   isSwapped = false;
   isLoading = false;
   /** Goes up with each other recording. */
   version = 0;
-  result?: Answer<'comparison'>;
+  result?: Compared;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly onChange: () => void,
+  ) {}
 
-  async compareWith(other: Recording, isLater: boolean): Promise<void> {
+  /** With no other, it ends the comparison. */
+  async compareWith(other: Recording | undefined, isSwapped = false): Promise<void> {
     this.isLoading = true;
     redraw();
     try {
-      await this.engine.call('loadBaseline', other.content);
-      this.other = other;
+      await this.engine.call('setBaseline', other?.content);
       this.version++;
-      await this.setSwapped(isLater);
-    } catch (error) {
-      throw new Error(`Cannot compare with ${other.name}: ${describeError(error)}.`, {
-        cause: error,
-      });
+      if (other) await keepRecording(other);
+      await this.update(other, isSwapped);
     } finally {
       this.isLoading = false;
       redraw();
     }
   }
 
-  async setSwapped(isSwapped: boolean): Promise<void> {
-    this.result = await this.engine.ask('comparison', isSwapped);
-    this.isSwapped = isSwapped;
+  swap(): Promise<void> {
+    return this.update(this.other, !this.isSwapped);
+  }
+
+  private async update(other: Recording | undefined, isSwapped: boolean): Promise<void> {
+    const result = (await this.engine.ask('comparison', isSwapped)) ?? undefined;
+    Object.assign(this, {other, isSwapped, result});
+    this.onChange();
     redraw();
   }
 }

@@ -1,30 +1,33 @@
 import {isLoopback} from '../base/browser';
-import {keptRecording, type Recording} from './storage';
+import * as format from '../base/format';
+import {OpenError} from './problem';
+import {isFromCommandLine, type Recording, type Source} from './recording';
+import {keptRecording} from './storage';
 
-/** A failure to open something, with what the user can do about it. */
-export class OpenError extends Error {
-  constructor(
-    message: string,
-    readonly advice: string[] = [],
-  ) {
-    super(message);
-  }
+/** How an opening is getting on. */
+export interface Progress {
+  readonly signal: AbortSignal;
+  /** `done` is from 0 to 1, if known. */
+  report(stage: string, done?: number): void;
 }
 
-export type Progress = (received: number, total: number | undefined) => void;
+const SIGN_IN = [
+  'If the server wants you to sign in, open the link in another tab, download the file and drop it here.',
+];
+
+/** The server did answer, though not with the recording. */
+class Refusal extends OpenError {}
 
 function unreachable(url: URL): OpenError {
   const again = 'The command may also have stopped waiting: run `buildprof open FILE` again.';
   if (!isLoopback(url)) {
-    return new OpenError(
-      `${url.host} could not be reached, or does not let this page read from it`,
-      [
-        'Another server must send the header `Access-Control-Allow-Origin`, and use HTTPS if this page does.',
-        'Or download the file and drop it here.',
-      ],
-    );
+    return new OpenError(`${url.host} could not be reached`, [
+      'Another server must use HTTPS if this page does.',
+      'Or download the file and drop it here.',
+    ]);
   }
   if (url.origin === location.origin) {
+    if (!isFromCommandLine(url)) return new OpenError(`${url.host} no longer answers`);
     return new OpenError('the command that served it has exited', [
       'Run `buildprof open FILE` again.',
     ]);
@@ -49,30 +52,78 @@ export function nameInUrl(address: string): string {
   }
 }
 
-async function fetchBlob(url: URL, progress: Progress): Promise<Blob> {
-  const fail = () => Promise.reject(unreachable(url));
-  const response = await fetch(url, {cache: 'no-cache'}).catch(fail);
-  if (!response.ok) {
-    throw new OpenError(`the server answered ${response.status} ${response.statusText}`.trim());
-  }
+/** A browser gives one error for all causes, but a request whose answer stays hidden tells two apart. */
+async function explainFailure(url: URL, signal: AbortSignal): Promise<OpenError> {
+  const probe = {method: 'HEAD', mode: 'no-cors', cache: 'no-store', signal} as const;
+  const answer = await fetch(url, probe).catch(() => undefined);
+  if (answer?.type !== 'opaque') return unreachable(url);
+  return new Refusal(`${url.host} answered, but does not let this page read from it`, [
+    'It must send the header `Access-Control-Allow-Origin` (CORS).',
+    ...SIGN_IN,
+  ]);
+}
+
+async function readBody(response: Response, host: string, progress: Progress): Promise<Blob> {
   const total = Number(response.headers.get('content-length')) || undefined;
   let received = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream) {
-      progress((received += chunk.length), total);
+      received += chunk.length;
+      const stage = `Fetched ${format.bytes(received)}, waiting for more from ${host}`;
+      progress.report(stage, total && received / total);
       stream.enqueue(chunk);
     },
   });
-  return new Response(response.body?.pipeThrough(counter)).blob().catch(fail);
+  return new Response(response.body?.pipeThrough(counter)).blob().catch(() => {
+    const whole = total === undefined ? '' : ` of ${format.bytes(total)}`;
+    throw new Refusal(`the connection was cut after ${format.bytes(received)}${whole}`);
+  });
+}
+
+async function fetchBlob(url: URL, progress: Progress): Promise<Blob> {
+  const {signal} = progress;
+  const mayAsk = isLoopback(url) && url.origin !== location.origin;
+  progress.report(
+    `Waiting for ${url.host} to answer${mayAsk ? '. If the browser asks, allow local access.' : ''}`,
+  );
+  const response = await fetch(url, {cache: 'no-store', signal}).catch(async () => {
+    throw await explainFailure(url, signal);
+  });
+  const {ok, status, statusText} = response;
+  if (!ok) {
+    const advice = [401, 403].includes(status) ? SIGN_IN : [];
+    throw new Refusal(`the server answered ${status} ${statusText}`.trim(), advice);
+  }
+  const content = await readBody(response, url.host, progress);
+  if (/^\s*<(!doctype html|html|head)/i.test(await content.slice(0, 256).text())) {
+    throw new Refusal('the server sent a web page in its place, such as a sign-in page', SIGN_IN);
+  }
+  return content;
 }
 
 /** A server on loopback is short-lived, so what it once sent may be in storage. */
-export async function fetchRecording(url: URL, progress: Progress): Promise<Recording> {
+async function fetchRecording(address: string, progress: Progress): Promise<Recording> {
+  const [url, source] = [new URL(address, location.href), {url: address}];
   try {
-    return {name: nameInUrl(url.pathname), content: await fetchBlob(url, progress)};
+    return {name: nameInUrl(url.pathname), content: await fetchBlob(url, progress), source};
   } catch (error) {
-    const kept = isLoopback(url) ? await keptRecording(url.href) : undefined;
+    const kept = isLoopback(url) ? await keptRecording(source) : undefined;
     if (!kept) throw error;
-    return kept;
+    // What the command line served at one address never changes.
+    if (isFromCommandLine(url) && !(error instanceof Refusal)) return kept.recording;
+    const notice = `This is the copy that the browser stored on ${format.date(kept.time)}, since ${format.describeError(error)}.`;
+    return {...kept.recording, notice};
   }
+}
+
+const UNWATCHED: Progress = {signal: new AbortController().signal, report: () => undefined};
+
+export async function readRecording(source: Source, progress = UNWATCHED): Promise<Recording> {
+  if (source.url !== undefined) return fetchRecording(source.url, progress);
+  progress.report('Looking for it in this browser');
+  const kept = await keptRecording(source);
+  if (kept) return kept.recording;
+  throw new OpenError('it was opened from a file, and this browser has no copy', [
+    'Drop the file here.',
+  ]);
 }

@@ -1,8 +1,7 @@
 import {spanOf, union} from '../base/geometry';
-import {Latest} from '../engine/latest';
 import type {Arrow, Arrows} from '../generated/protocol';
 import {redraw} from './scheduler';
-import type {Trace} from './trace';
+import type {Viewpoint} from './viewpoint';
 
 export type Side = 'inputs' | 'outputs';
 
@@ -10,11 +9,8 @@ export type Side = 'inputs' | 'outputs';
 export class Flows {
   showsAll = false;
   private focus = {inputs: 0, outputs: 0};
-  private readonly latest: Latest<'arrows'>;
 
-  constructor(private readonly trace: Trace) {
-    this.latest = new Latest(trace.engine, 'arrows', redraw);
-  }
+  constructor(private readonly trace: Viewpoint) {}
 
   get drawn(): {arrow: Arrow; isFocused: boolean}[] {
     const {selection, layoutVersion} = this.trace;
@@ -23,7 +19,7 @@ export class Flows {
       return chain.map((arrow) => ({arrow, isFocused: true}));
     }
     if (selection.kind !== 'process') return [];
-    const arrows = this.latest.get(selection.id, layoutVersion);
+    const arrows = this.trace.latest('arrows', selection.id, layoutVersion);
     if (arrows?.process !== selection.id) return [];
     return (['inputs', 'outputs'] as const)
       .flatMap((side) =>

@@ -1,6 +1,6 @@
 import {describeError} from '../base/format';
 import type {History, PastBuild} from '../generated/protocol';
-import {fetchRecording} from './fetch';
+import {readRecording} from './fetch';
 import {redraw} from './scheduler';
 
 /** The command line's server stays for as long as it is asked this often. */
@@ -29,7 +29,7 @@ export class BuildHistory {
 
   private async load(): Promise<void> {
     try {
-      const {content} = await fetchRecording(this.url, () => undefined);
+      const {content} = await readRecording({url: this.url.href});
       const listing: unknown = this.listing ?? JSON.parse(await content.text());
       if (!isHistory(listing)) throw new Error('it is no history of builds');
       this.listing = listing;

@@ -1,26 +1,16 @@
 import type {Span} from '../base/geometry';
 import type {Item} from '../generated/protocol';
 
-export interface Note {
-  /** A flag has no length. */
-  span: Span;
-  text: string;
-  colour: string;
-  /** The next temporary note replaces it. */
-  isTemporary: boolean;
-}
-
 /** There is one selection at a time. */
 export type Selection =
   | {kind: 'nothing'}
   | Item
-  | {kind: 'file'; id: number}
+  | {kind: 'file'; id: number; at: number | null}
   | {kind: 'finding'; index: number}
   | {kind: 'ledger'; index: number}
   | {kind: 'cause'; index: number}
   | {kind: 'instant'; time: number}
-  | {kind: 'area'; span: Span}
-  | {kind: 'note'; note: Note};
+  | {kind: 'area'; span: Span};
 
 export const NOTHING: Selection = {kind: 'nothing'};
 

@@ -29,8 +29,13 @@ export function currentTheme(): 'light' | 'dark' {
   return systemIsDark.matches ? 'dark' : 'light';
 }
 
-export function onSystemThemeChange(listener: () => void): void {
+/** For changes from outside: the system's theme, and the settings of another tab. */
+export function onSettingsChange(listener: () => void): void {
   systemIsDark.addEventListener('change', listener);
+  addEventListener('storage', () => {
+    Object.assign(settings, DEFAULT_SETTINGS, stored());
+    listener();
+  });
 }
 
 export function changeSettings(changes: Partial<Settings>): void {

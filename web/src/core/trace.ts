@@ -5,27 +5,34 @@ import type {Fold, Item, Lane, Mark, Overview, Place} from '../generated/protoco
 import type {Command} from './commands';
 import {Comparison} from './comparison';
 import {Flows} from './flows';
+import type {Live} from './live';
+import {newNote, type Note} from './notes';
+import type {Recording} from './recording';
 import {redraw} from './scheduler';
 import {Search} from './search';
-import {itemOf, NOTHING, type Note, type Selection} from './selection';
-import type {Recording} from './storage';
-import {Drawer, SELECTION_TAB, SUMMARY_TAB} from './tabs';
+import {itemOf, NOTHING, type Selection} from './selection';
+import {Drawer, SELECTION_TAB} from './tabs';
 import {TrackTree, type Track} from './tracks';
+import type {Viewpoint} from './viewpoint';
 import {Viewport} from './viewport';
 
 /** An open recording, and how it is being looked at. */
-export class Trace {
+export class Trace implements Viewpoint {
   private static opened = 0;
   /** Tells this one from those opened before. */
   readonly serial = Trace.opened++;
+  /** Hears of whatever a link would tell. */
+  onChange?: () => void;
   readonly commands: Command[] = [];
   readonly tracks = new TrackTree();
-  readonly drawer = new Drawer();
+  readonly drawer = new Drawer(() => this.onChange?.());
   readonly viewport: Viewport;
   readonly search = new Search(this);
   readonly flows = new Flows(this);
-  readonly comparison = new Comparison(this.engine);
+  readonly comparison = new Comparison(this.engine, () => this.onChange?.());
   notes: Note[] = [];
+  /** The note that is being edited, beside the selection. */
+  openNote?: Note;
   selection: Selection = NOTHING;
   /** The lane in which the selection was made, along which `,` and `.` step. */
   lane: Lane = 'processes';
@@ -38,14 +45,52 @@ export class Trace {
   /** What the timeline should scroll to when it next paints. */
   scrollTarget?: {track: Track; place?: Place};
   private readonly answers = new Map<string, unknown>();
+  private readonly lifetime = new AbortController();
+  readonly signal = this.lifetime.signal;
 
   constructor(
     readonly engine: Engine,
     readonly recording: Recording,
     readonly overview: Overview,
-    private readonly onViewChange: () => void,
+    readonly live?: Live,
   ) {
-    this.viewport = new Viewport(overview.wall_s, onViewChange);
+    this.viewport = new Viewport(overview.wall_s, () => this.onChange?.());
+    this.grow();
+  }
+
+  close(): void {
+    this.onChange = undefined;
+    this.lifetime.abort();
+    this.engine.stop();
+  }
+
+  /** Takes in what a running build has done since. */
+  grow(): void {
+    if (!this.live) return;
+    this.viewport.grow(this.live.progress.elapsed_s);
+    this.processRows = this.live.progress.rows;
+    this.layoutVersion++;
+    redraw();
+  }
+
+  addNote(span: Span, isTemporary: boolean): void {
+    const others = this.notes.filter((note) => !(isTemporary && note.isTemporary));
+    const note = newNote(others, span, isTemporary);
+    this.notes = [...others, note];
+    if (!isTemporary) this.editNote(note);
+    this.onChange?.();
+    redraw();
+  }
+
+  editNote(note: Note): void {
+    this.openNote = note;
+    this.drawer.show(SELECTION_TAB);
+  }
+
+  removeOpenNote(): void {
+    if (!this.openNote) return;
+    this.notes = this.notes.filter((note) => note !== this.openNote);
+    this.select(this.selection, this.lane);
   }
 
   get title(): string {
@@ -67,8 +112,8 @@ export class Trace {
 
   async selectedSpan(): Promise<Span | undefined> {
     const {selection} = this;
+    if (this.openNote) return this.openNote.span;
     if (selection.kind === 'area') return selection.span;
-    if (selection.kind === 'note') return selection.note.span;
     if (selection.kind === 'instant') return {start: selection.time, end: selection.time};
     const item = itemOf(selection);
     const [place] = item ? (await this.engine.ask('places', item)).places : [];
@@ -83,9 +128,11 @@ export class Trace {
     this.selection = selection;
     this.lane = lane;
     this.flows.resetFocus();
+    this.openNote = undefined;
     if (selection.kind !== 'nothing') this.drawer.current = SELECTION_TAB;
-    else if (this.drawer.current === SELECTION_TAB) this.drawer.current = SUMMARY_TAB;
-    this.onViewChange();
+    else if (this.drawer.current === SELECTION_TAB) this.drawer.current = this.drawer.home;
+    if (selection.kind !== 'nothing' && this.drawer.size === 'hidden') this.drawer.size = 'normal';
+    this.onChange?.();
     redraw();
   }
 
@@ -94,6 +141,15 @@ export class Trace {
     this.select(item, lane);
     const place = await this.scrollTo(item, lane);
     if (place) this.viewport.reveal(spanOf(place));
+  }
+
+  /** Makes the selection fill the timeline, and the timeline seen. */
+  async zoomToSelection(): Promise<void> {
+    const [span, item] = [await this.selectedSpan(), itemOf(this.selection)];
+    if (this.drawer.size === 'full') this.drawer.size = 'normal';
+    if (span) this.viewport.fit(span);
+    if (item) await this.scrollTo(item, this.lane);
+    redraw();
   }
 
   async scrollTo(item: Item, lane: Lane = 'processes'): Promise<Place | undefined> {
@@ -108,7 +164,6 @@ export class Trace {
   scrollToTrack(track: Track, place?: Place): void {
     this.tracks.expandTo(track);
     this.scrollTarget = {track, place};
-    if (this.drawer.size === 'full') this.drawer.size = 'normal';
     redraw();
   }
 

@@ -2,11 +2,16 @@ import {clamp, type Span} from '../base/geometry';
 import {repaint} from './scheduler';
 
 const NARROWEST_SECONDS = 1e-5;
+/** How much of a growing build is in view while the view follows its end. */
+const FOLLOWED_SECONDS = 60;
 
 /** The stretch of time on screen. It never leaves the recording. */
 export class Viewport {
-  readonly bounds: Span;
+  bounds: Span;
   visible: Span;
+  /** Whether it moves with the end of a build that still runs. */
+  isFollowing = false;
+  private grows = false;
 
   constructor(
     wallSeconds: number,
@@ -24,7 +29,24 @@ export class Viewport {
     return this.length >= this.bounds.end;
   }
 
+  grow(end: number): void {
+    this.bounds = {start: 0, end: Math.max(end, this.bounds.end)};
+    this.isFollowing ||= !this.grows;
+    this.grows = true;
+    if (this.isFollowing)
+      this.visible = {start: Math.max(0, end - FOLLOWED_SECONDS), end: this.bounds.end};
+  }
+
+  /** Shows the whole build, or follows its end. */
+  reset(): void {
+    this.show(this.bounds);
+    this.isFollowing = this.grows;
+    if (this.grows) this.grow(this.bounds.end);
+    this.onChange();
+  }
+
   show(span: Span): void {
+    this.isFollowing = false;
     const length = clamp(span.end - span.start, NARROWEST_SECONDS, this.bounds.end);
     const start = clamp(span.start, 0, this.bounds.end - length);
     this.visible = {start, end: start + length};

@@ -1,45 +1,54 @@
+import {describeError} from '../base/format';
 import wasmUrl from '../generated/analyzer_bg.wasm?url';
-import type {Protocol} from '../generated/protocol';
-import type {Calls, Reply} from './messages';
+import type {LiveProtocol, Protocol} from '../generated/protocol';
+import {noteAbridged} from './abridged';
+import {Channel} from './channel';
+import type {Calls} from './messages';
 
-export type Topic = keyof Protocol;
-export type Question<K extends Topic> = Protocol[K][0];
-export type Answer<K extends Topic> = Protocol[K][1];
+type Topics = Protocol & Omit<LiveProtocol, keyof Protocol>;
 
-/** The analyzer, in a worker of its own. */
-export class Engine {
-  readonly started: Promise<null>;
-  private readonly worker = new Worker(new URL('./worker.ts', import.meta.url));
-  private readonly waiting: ((reply: Reply) => void)[] = [];
+export type Topic = keyof Topics;
+export type Question<K extends Topic> = Topics[K][0];
+export type Answer<K extends Topic> = Topics[K][1];
 
-  constructor() {
-    this.worker.onmessage = ({data}: MessageEvent<Reply>) => this.waiting.shift()?.(data);
-    this.worker.onerror = () => {
-      for (const settle of this.waiting.splice(0)) settle({error: 'the analyzer did not start'});
-    };
-    this.started = this.call('start', {wasmUrl: new URL(wasmUrl, location.href).href});
-  }
+let compiled: Promise<WebAssembly.Module> | undefined;
 
-  get isIdle(): boolean {
-    return this.waiting.length === 0;
-  }
-
-  call<K extends keyof Calls>(call: K, argument: Calls[K][0]): Promise<Calls[K][1]> {
-    this.worker.postMessage({call, argument});
-    return new Promise((resolve, reject) => {
-      this.waiting.push((reply) => {
-        if ('error' in reply) reject(new Error(reply.error));
-        else resolve(reply.result);
-      });
+/** It compiles as it arrives, whatever type the server gives it. */
+async function compile(): Promise<WebAssembly.Module> {
+  try {
+    const {ok, status, body} = await fetch(wasmUrl);
+    if (!ok) throw new Error(`the server answered ${status}`);
+    const headers = {'content-type': 'application/wasm'};
+    return await WebAssembly.compileStreaming(new Response(body, {headers}));
+  } catch (error) {
+    compiled = undefined;
+    throw new Error(`the page could not load its analyzer (${describeError(error)})`, {
+      cause: error,
     });
   }
+}
 
-  ask<K extends Topic>(name: K, question: Question<K>): Promise<Answer<K>> {
-    return this.call('ask', {name, question}) as Promise<Answer<K>>;
+/** The analyzer, in a worker of its own. */
+export class Engine extends Channel<Calls> {
+  readonly started: Promise<null>;
+  /** Hears of a failed question that nobody waits for. */
+  onFailure?: (error: unknown) => void;
+
+  constructor() {
+    compiled ??= compile();
+    super(new Worker(new URL('./worker.ts', import.meta.url), {type: 'module'}), 'the analyzer');
+    this.started = compiled.then((module) => this.call('start', module));
+    // Whoever needs it next is told.
+    this.started.catch(() => undefined);
   }
 
-  /** Gives its memory back. Open questions are never answered. */
-  stop(): void {
-    this.worker.terminate();
+  async ask<K extends Topic>(name: K, question: Question<K>): Promise<Answer<K>> {
+    const send = (isInFull: boolean) =>
+      this.call('ask', {name, question, isInFull}).catch((error: unknown) => {
+        throw new Error(`The analyzer could not answer: ${describeError(error)}.`, {cause: error});
+      });
+    const answer = await send(false);
+    noteAbridged(answer, () => send(true));
+    return answer as Answer<K>;
   }
 }

@@ -24,6 +24,10 @@ export class Latest<K extends Topic> {
       void this.engine
         .ask(this.topic, question)
         .then((answer) => (this.answer = answer))
+        .catch((error: unknown) => {
+          this.answer = undefined;
+          this.engine.onFailure?.(error);
+        })
         .finally(() => {
           this.inFlight = false;
           this.onAnswer();

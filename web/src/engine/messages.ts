@@ -1,14 +1,12 @@
-/** What the page can have the worker do: each call's argument and result. */
+/** What the page can have the analyzer's worker do: each call's argument and result. */
 export interface Calls {
-  start: [{wasmUrl: string}, null];
+  start: [WebAssembly.Module, null];
+  checkFileSize: [number, null];
   load: [Blob, null];
-  loadBaseline: [Blob, null];
+  /** The next bytes of a recording that is still being written. */
+  extend: [Blob, null];
+  setBaseline: [Blob | undefined, null];
   merge: [File[], {bytes: ArrayBuffer; repeated: string[]}];
-  ask: [{name: string; question: unknown}, unknown];
+  ask: [{name: string; question: unknown; isInFull: boolean}, unknown];
   exportPerfetto: [null, ArrayBuffer];
 }
-
-export type Request = {[K in keyof Calls]: {call: K; argument: Calls[K][0]}}[keyof Calls];
-
-/** Replies come in the order of their requests. */
-export type Reply = {result: unknown} | {error: string};

@@ -1,11 +1,12 @@
 // Runs the analyzer off the main thread. One worker holds one recording.
 
 import {describeError} from '../base/format';
-import init, {Analyzer, checkFileSize, Merger} from '../generated/analyzer';
-import type {Reply, Request} from './messages';
+import init, {Analyzer, checkFileSize, Merger, Watcher} from '../generated/analyzer';
+import {answerCalls, type Request} from './channel';
+import type {Calls} from './messages';
 
 let analyzer: Analyzer | undefined;
-let queue = Promise.resolve();
+let watcher: Watcher | undefined;
 
 function loaded(): Analyzer {
   if (!analyzer) throw new Error('no recording is loaded');
@@ -29,22 +30,34 @@ async function merge(files: File[]): Promise<unknown> {
   return {bytes: merger.finish().buffer, repeated};
 }
 
-async function perform({call, argument}: Request): Promise<unknown> {
+function answer({name, question, isInFull}: Calls['ask'][0]): string {
+  const json = JSON.stringify(question);
+  if (watcher) return watcher.ask(name, json);
+  return isInFull ? loaded().askInFull(name, json) : loaded().ask(name, json);
+}
+
+async function perform({call, argument}: Request<Calls>): Promise<unknown> {
   switch (call) {
     case 'start':
-      // Bytes rather than a stream, which would need the server to know wasm's MIME type.
-      await init({module_or_path: await (await fetch(argument.wasmUrl)).arrayBuffer()});
+      await init({module_or_path: argument});
+      return null;
+    case 'checkFileSize':
+      checkFileSize(argument);
       return null;
     case 'load':
+      watcher = undefined;
       analyzer = new Analyzer(await bytesOf(argument));
       return null;
-    case 'loadBaseline':
-      loaded().loadBaseline(await bytesOf(argument));
+    case 'extend':
+      (watcher ??= new Watcher()).extend(await bytesOf(argument));
+      return null;
+    case 'setBaseline':
+      loaded().setBaseline(argument && (await bytesOf(argument)));
       return null;
     case 'merge':
       return merge(argument);
     case 'ask':
-      return JSON.parse(loaded().ask(argument.name, JSON.stringify(argument.question)));
+      return JSON.parse(answer(argument));
     case 'exportPerfetto':
       return loaded().exportPerfetto().buffer;
   }
@@ -55,12 +68,4 @@ function explain(error: unknown): string {
   return 'the analyzer stopped, most likely for want of memory; try `buildprof report`';
 }
 
-onmessage = ({data}: MessageEvent<Request>) => {
-  queue = queue.then(async () => {
-    const reply: Reply = await perform(data).then(
-      (result) => ({result}),
-      (error: unknown) => ({error: explain(error)}),
-    );
-    postMessage(reply);
-  });
-};
+answerCalls<Calls>(perform, explain);

@@ -4,13 +4,14 @@
 export class Analyzer {
     free(): void;
     [Symbol.dispose](): void;
+    askInFull(topic: string, question: string): string;
     /**
      * Both the question and the answer are JSON.
      */
     ask(topic: string, question: string): string;
     exportPerfetto(): Uint8Array;
-    loadBaseline(bytes: Uint8Array | number[]): void;
     constructor(bytes: Uint8Array | number[]);
+    setBaseline(bytes?: Uint8Array | number[] | null): void;
 }
 
 /**
@@ -25,6 +26,17 @@ export class Merger {
 }
 
 /**
+ * A recording that is still being written.
+ */
+export class Watcher {
+    free(): void;
+    [Symbol.dispose](): void;
+    ask(topic: string, question: string): string;
+    extend(bytes: Uint8Array | number[]): void;
+    constructor();
+}
+
+/**
  * Refuses a file that is too large before it is read into memory.
  */
 export function checkFileSize(bytes: number): void;
@@ -35,14 +47,19 @@ export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly __wbg_analyzer_free: (a: number, b: number) => void;
     readonly __wbg_merger_free: (a: number, b: number) => void;
+    readonly __wbg_watcher_free: (a: number, b: number) => void;
     readonly analyzer_ask: (a: number, b: number, c: number, d: number, e: number) => [number, number, number, number];
+    readonly analyzer_askInFull: (a: number, b: number, c: number, d: number, e: number) => [number, number, number, number];
     readonly analyzer_exportPerfetto: (a: number) => [number, number, number, number];
-    readonly analyzer_loadBaseline: (a: number, b: number, c: number) => [number, number];
     readonly analyzer_new: (a: number, b: number) => [number, number, number];
+    readonly analyzer_setBaseline: (a: number, b: number, c: number) => [number, number];
     readonly checkFileSize: (a: number) => [number, number];
     readonly merger_add: (a: number, b: number, c: number, d: number, e: number) => [number, number, number];
     readonly merger_finish: (a: number) => [number, number, number, number];
     readonly merger_new: () => number;
+    readonly watcher_ask: (a: number, b: number, c: number, d: number, e: number) => [number, number, number, number];
+    readonly watcher_extend: (a: number, b: number, c: number) => [number, number];
+    readonly watcher_new: () => number;
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;

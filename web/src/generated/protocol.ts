@@ -10,7 +10,7 @@ export type Area = { duration_s: number, process_count: number, mean_concurrency
  */
 totals: Array<[Total, ProcessRef]>,
 /**
- * The longest first, with their durations clipped to the range.
+ * The longest first, with their starts and durations clipped to the range.
  */
 jobs: Listed<ProcessRef>, histogram: Array<Bucket>, };
 
@@ -29,6 +29,12 @@ process: ProcessId, from: Place, to: Place, inferred: boolean, };
 export type Arrows = { process: ProcessId, job: ProcessId, inputs: Array<Arrow>, outputs: Array<Arrow>, };
 
 export type AuditList = { summary: string, problems: Listed<ProblemRow>, warnings: Array<Warning>, };
+
+export type Batch = {
+/**
+ * Its place among the tables.
+ */
+table: number, index: number, };
 
 export type Bucket = { from_s: number, to_s: number, count: number, };
 
@@ -73,6 +79,18 @@ kind: string, message: string,
  * In work, or for `order` in wall time.
  */
 change_s: number, };
+
+export type Compared = { diff: Diff, before: ComparedSide, after: ComparedSide,
+/**
+ * Whether the open build is the one before.
+ */
+is_open_first: boolean,
+/**
+ * Whether a change in time says that the build got better or worse.
+ */
+is_like_for_like: boolean, };
+
+export type ComparedSide = { command: string | null, cwd: string | null, started_unix_ms: number | null, limits: Array<Limit>, };
 
 export type Cost = { name: string, count: number,
 /**
@@ -204,9 +222,19 @@ jobs: Array<StaleJob> | null, };
 
 export type FileDetails = { file: FileRef,
 /**
+ * The files that have had its path, the oldest first, and which of them it is.
+ */
+versions: Listed<VersionRow>, version: number,
+/**
  * Where its last content came from, newest step first.
  */
-history: Listed<FileStep>, changes: Listed<FileUse>, reads: Listed<FileUse>, };
+history: Listed<FileStep>, changes: Listed<FileUse>,
+/**
+ * For a symbolic link these are its target's, since a read is recorded under that name.
+ */
+reads: Listed<FileUse>, is_symbolic_link: boolean, };
+
+export type FileEventId = number;
 
 export type FileQuery = { process: ProcessId, access: Access, };
 
@@ -214,7 +242,11 @@ export type FileRef = { id: StrId, path: string,
 /**
  * Relative to the build's folder, if it lies within.
  */
-short: string, };
+short: string,
+/**
+ * It is the file that had this path at that event, or else the last that had it.
+ */
+at: FileEventId | null, };
 
 export type FileStep = { kind: OriginKind, process: ProcessRef, from: FileRef | null, };
 
@@ -222,7 +254,13 @@ export type FileUse = { process: ProcessRef,
 /**
  * The job that the process is part of, if it is not that job's top.
  */
-job: ProcessRef | null, op: string, time_s: number, };
+job: ProcessRef | null, op: string,
+/**
+ * The other name that the event used or gave.
+ */
+other_name: FileRef | null, time_s: number, };
+
+export type FileVersion = { id: StrId, at: FileEventId | null, };
 
 export type Finding = { kind: string,
 /**
@@ -270,7 +308,11 @@ export type Forecast = { prediction: Prediction,
 /**
  * Against the replay with nothing changed.
  */
-change_s: number, };
+change_s: number,
+/**
+ * The jobs at once that its driver allows on those cores, if left to itself.
+ */
+slots: number | null, };
 
 export type Grouping = "tool" | "directory" | "action";
 
@@ -371,6 +413,12 @@ action: Category | null, };
 
 export type LegendEntry = { name: string, colour: number, count: number, };
 
+export type Limit = { message: string,
+/**
+ * An answer may be plain wrong for it, and not only a little off.
+ */
+is_grave: boolean, weakens: Array<Subject>, };
+
 export type Link = { process: ProcessId, label: string,
 /**
  * `lld`, `mold`, or `rustc` for the LTO that it runs itself.
@@ -382,6 +430,14 @@ source: string, total_s: number,
 lto_s: number, };
 
 export type Listed<T> = { shown: Array<T>, total: number, };
+
+export type LiveProcess = { process: ProcessRef, command: string | null, cwd: string,
+/**
+ * There is none while it runs.
+ */
+ending: string | null, };
+
+export type LiveProtocol = { overview: [null, Overview], slices: [Viewport, Slices], hit: [Spot, Hit | null], places: [Item, Places], fold: [Fold, number], progress: [Array<number>, Progress], live_process: [ProcessId, LiveProcess | null], };
 
 export type Mark = { "by": "nothing" } | { "by": "search" } | { "by": "finding", index: number, } | { "by": "ledger", index: number, } | { "by": "cause", index: number, };
 
@@ -415,7 +471,7 @@ slots: number | null, peak_memory_bytes: number | null, critical_path_s: number,
 /**
  * As a fraction of the wall time.
  */
-critical_share: number | null, order: Order, order_note: string, biggest_steps: Array<PathRow>, findings: Array<Finding>, warnings: Array<Warning>, counts: Counts, rows: number,
+critical_share: number | null, order: Order, order_note: string, biggest_steps: Array<PathRow>, findings: Array<Finding>, warnings: Array<Warning>, limits: Array<Limit>, file_events: boolean, compiler_traces: boolean, counts: Counts, rows: number,
 /**
  * The names of the palette's colours, by number.
  */
@@ -547,7 +603,11 @@ runnable: string | null, flags: Array<NotableFlag>, cwd: string | null, execs: A
 /**
  * None if it has nothing to fold.
  */
-is_folded: boolean | null, has_phases: boolean, };
+is_folded: boolean | null,
+/**
+ * Itself, or those that it ran within its job.
+ */
+with_phases: Array<ProcessRef>, };
 
 export type ProcessFiles = { read: number, written: number, deleted: number,
 /**
@@ -565,7 +625,17 @@ table: Listed<TableRow>, };
 
 export type ProcessRef = { id: ProcessId, label: string, colour: number, failed: boolean, start_s: number, duration_s: number, };
 
-export type Protocol = { overview: [null, Overview], evidence: [number, Listed<ProcessRef>], ledger_processes: [number, Listed<ProcessRef>], slices: [Viewport, Slices], fold: [Fold, number], hit: [Spot, Hit | null], places: [Item, Places], neighbour: [Move, Item | null], counter: [CounterWindow, Points], counter_at: [CounterTime, number], minimap: [number, Array<[number, number]>], instant: [number, Instant], search: [string, SearchResults], search_hit: [number, SearchHit | null], mark: [Mark, boolean], mark_times: [TimeWindow, Array<number>], process: [ProcessId, ProcessDetails], dependencies: [ProcessId, Dependencies], arrows: [ProcessId, Arrows], process_files: [FileQuery, ProcessFiles], file: [StrId, FileDetails], path: [Lane, Array<PathRow>], area: [AreaQuery, Area], phase: [PhaseId, PhaseDetails], process_phases: [ProcessId, ProcessPhases], build_phases: [null, PhaseSummary | null], what_if: [WhatIf, Forecast], scaling: [FasterJob | null, Array<[number, number]>], causes: [null, Causes], cause: [number, CauseDetails | null], cause_arrows: [number, Array<Arrow>], job_reason: [ProcessId, JobReason | null], edit_costs: [null, EditCosts], edit_cost: [StrId, FileCost | null], audit: [null, AuditList], comparison: [boolean, Diff | null], };
+export type Progress = { elapsed_s: number, rows: number, process_count: number, finished_jobs: number,
+/**
+ * The oldest first.
+ */
+running: Listed<ProcessRef>,
+/**
+ * In a sentence, if there were earlier builds.
+ */
+time_left: string | null, };
+
+export type Protocol = { overview: [null, Overview], evidence: [number, Listed<ProcessRef>], ledger_processes: [number, Listed<ProcessRef>], slices: [Viewport, Slices], fold: [Fold, number], hit: [Spot, Hit | null], places: [Item, Places], neighbour: [Move, Item | null], counter: [CounterWindow, Points], counter_at: [CounterTime, number], minimap: [number, Array<[number, number]>], instant: [number, Instant], search: [string, SearchResults], search_hit: [number, SearchHit | null], mark: [Mark, boolean], mark_times: [TimeWindow, Array<number>], process: [ProcessId, ProcessDetails], dependencies: [ProcessId, Dependencies], arrows: [ProcessId, Arrows], process_files: [FileQuery, ProcessFiles], file: [FileVersion, FileDetails], path: [Lane, Array<PathRow>], area: [AreaQuery, Area], phase: [PhaseId, PhaseDetails], process_phases: [ProcessId, ProcessPhases], build_phases: [null, PhaseSummary | null], what_if: [WhatIf, Forecast], scaling: [FasterJob | null, Array<[number, number]>], causes: [null, Causes], cause: [number, CauseDetails | null], cause_arrows: [number, Array<Arrow>], job_reason: [ProcessId, JobReason | null], edit_costs: [null, EditCosts], edit_cost: [StrId, FileCost | null], audit: [null, AuditList], comparison: [boolean, Compared | null], tables: [null, Array<TableSchema>], table_batch: [Batch, string | null], };
 
 export type Range = { start_s: number, end_s: number, };
 
@@ -631,7 +701,15 @@ export type StaleJob = { process: ProcessId, label: string, duration_s: number, 
 
 export type StrId = number;
 
+export type Subject = "findings" | "totals" | "order" | "files" | "phases";
+
 export type TableRow = { name: string, depth: number, duration_s: number, };
+
+export type TableSchema = { name: string,
+/**
+ * The name and the type of each.
+ */
+columns: Array<[string, string]>, };
 
 export type TimeWindow = { start_s: number, end_s: number, bucket_s: number, };
 
@@ -670,6 +748,12 @@ related: Listed<ProcessRef>, };
 export type Verdict = { kind: VerdictKind, message: string, };
 
 export type VerdictKind = "failed" | "incomplete" | "nothing_to_do" | "cpu_bound" | "path_bound" | "slot_bound" | "waiting" | "build_system" | "unknown";
+
+export type VersionRow = { file: FileRef,
+/**
+ * There is none for a file that was there before the build.
+ */
+maker: ProcessRef | null, time_s: number | null, };
 
 export type Viewport = { lane: Lane, window: TimeWindow, first_row: number, end_row: number, labels: boolean, };
 

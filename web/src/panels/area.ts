@@ -99,10 +99,10 @@ export function areaPanel(app: App, trace: Trace, span?: Span): m.Children {
           `${format.duration(area.duration_s)} from ${format.timestamp(span.start)}`,
           m('span.muted', load(area)),
         ],
-        button('Zoom to it', () => trace.viewport.fit(span), mdiMagnifyPlusOutline),
+        button('Zoom to it', () => trace.zoomToSelection(), mdiMagnifyPlusOutline),
       ),
     m(
-      '.columns.narrow-last',
+      '.columns.narrow-last.wide-table',
       m('.stack', rows),
       m('.stack', area.histogram.length > 0 && histogram(area.histogram)),
     ),

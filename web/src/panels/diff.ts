@@ -2,7 +2,7 @@ import m from 'mithril';
 import * as format from '../base/format';
 import type {App} from '../core/app';
 import type {Trace} from '../core/trace';
-import type {Diff, JobChange, ToolChange} from '../generated/protocol';
+import type {Compared, Diff, JobChange, ToolChange} from '../generated/protocol';
 import {choice, prose, warningNotice} from '../widgets/controls';
 import {figures} from '../widgets/layout';
 import {link} from '../widgets/links';
@@ -32,7 +32,7 @@ function times<Row extends JobChange | ToolChange>(): Column<Row>[] {
 function jobColumns(trace: Trace): Column<JobChange>[] {
   // Only a job of the open recording has a place on the timeline.
   const name = (job: JobChange) => {
-    const id = trace.comparison.isSwapped ? job.before_process : job.after_process;
+    const id = trace.comparison.result?.is_open_first ? job.before_process : job.after_process;
     return id === null
       ? job.label
       : link(m('span', job.label), () => trace.goTo({kind: 'process', id}));
@@ -68,17 +68,17 @@ function headline({
 function explanation({verdict, is_comparable, causes, warnings}: Diff): m.Children {
   return [
     m('p.verdict', {class: is_comparable ? '' : 'failure'}, m('span', prose(verdict))),
+    warnings.map(warningNotice),
     causes.length > 0 &&
       m(
         'ul.bullets',
         {'aria-label': 'Causes'},
         causes.map((cause) => m('li', change(cause.change_s), ' ', prose(cause.message))),
       ),
-    warnings.map(warningNotice),
   ];
 }
 
-export function diffPanel(app: App, trace: Trace, diff: Diff): m.Children {
+export function diffPanel(app: App, trace: Trace, {diff, is_like_for_like}: Compared): m.Children {
   const lists: [string, JobChange[]][] = [
     ['slower', diff.slower],
     ['faster', diff.faster],
@@ -104,11 +104,14 @@ export function diffPanel(app: App, trace: Trace, diff: Diff): m.Children {
     column.count('Runs after', (tool) => tool.after_count),
     ...times<ToolChange>(),
   ];
-  return [
+  // Green and red would pass a judgement that these two builds do not bear out.
+  return m(
+    '.stack',
+    {class: is_like_for_like ? '' : 'unjudged'},
     explanation(diff),
     headline(diff),
     jobs
       ? table({...common, rows: jobs, columns: jobColumns(trace)})
       : table({...common, rows: diff.tools, columns: toolColumns}),
-  ];
+  );
 }

@@ -3,9 +3,9 @@ import m from 'mithril';
 import * as format from '../base/format';
 import type {App} from '../core/app';
 import type {Trace} from '../core/trace';
-import type {FileStep, FileUse, Listed} from '../generated/protocol';
+import type {FileDetails, FileStep, FileUse, FileVersion, Listed} from '../generated/protocol';
 import {button} from '../widgets/controls';
-import {card, columns, heading, remainder} from '../widgets/layout';
+import {card, columns, heading, hint, remainder} from '../widgets/layout';
 import {fileLink, path, processLink} from '../widgets/links';
 import {column, table} from '../widgets/table';
 import {editCost} from './edit_costs';
@@ -20,10 +20,29 @@ function step(trace: Trace, {kind, from, process}: FileStep): m.Children {
   );
 }
 
-export function filePanel(app: App, trace: Trace, id: number): m.Children {
-  const details = trace.latest('file', id);
+function versionList(trace: Trace, {versions, version}: FileDetails): m.Children {
+  const entries = versions.shown.map(({file, maker, time_s}, index) => {
+    const text =
+      maker && time_s !== null
+        ? `${maker.label} at ${format.timestamp(time_s)}`
+        : 'from before the build';
+    return index === version ? m('b', text) : fileLink(trace, file, m('span', text));
+  });
+  return (
+    versions.total > 1 &&
+    card('Files that had this path', m('p.links', entries), remainder(versions))
+  );
+}
+
+function operation(trace: Trace, {op, other_name}: FileUse): m.Children {
+  return other_name ? m('span.links', op, fileLink(trace, other_name)) : op;
+}
+
+export function filePanel(app: App, trace: Trace, {id, at}: FileVersion): m.Children {
+  const details = trace.latest('file', {id, at});
   if (!details) return null;
-  const {file, history, changes, reads} = details;
+  const {file, history, changes, reads, is_symbolic_link} = details;
+  const hasOrigin = history.total > 1 || history.shown.some(({from}) => from !== null);
   const uses = (title: string, listed: Listed<FileUse>, empty: string) => [
     table<FileUse>({
       app,
@@ -41,7 +60,11 @@ export function filePanel(app: App, trace: Trace, id: number): m.Children {
           ({process}) => process.label,
           ({process}) => processLink(trace, process),
         ),
-        column.text('Operation', ({op}) => op),
+        column.text(
+          'Operation',
+          ({op}) => op,
+          (use) => operation(trace, use),
+        ),
         column.seconds('At', ({time_s}) => time_s, {show: ({time_s}) => format.timestamp(time_s)}),
       ],
     }),
@@ -53,7 +76,8 @@ export function filePanel(app: App, trace: Trace, id: number): m.Children {
       button('Copy path', () => app.copy(file.path, 'the path'), mdiContentCopy),
     ),
     editCost(trace, file),
-    history.total > 1 &&
+    versionList(trace, details),
+    hasOrigin &&
       card(
         'Where it came from',
         m(
@@ -64,7 +88,12 @@ export function filePanel(app: App, trace: Trace, id: number): m.Children {
       ),
     columns(
       uses('Written by', changes, 'The build did not change it.'),
-      uses('Read by', reads, 'The build did not read it.'),
+      is_symbolic_link
+        ? [
+            uses('Its target was read by', reads, 'No read of its target is known.'),
+            hint('A read through a symbolic link is recorded under the name of its target.'),
+          ]
+        : uses('Read by', reads, 'The build did not read it.'),
     ),
   ];
 }

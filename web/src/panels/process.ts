@@ -1,11 +1,11 @@
-import {mdiContentCopy, mdiRayStartArrow, mdiSpeedometer} from '@mdi/js';
+import {mdiContentCopy, mdiMagnifyPlusOutline, mdiRayStartArrow, mdiSpeedometer} from '@mdi/js';
 import m from 'mithril';
 import * as format from '../base/format';
 import type {App} from '../core/app';
 import type {Trace} from '../core/trace';
 import type {Dependencies, Neighbour, Listed, ProcessDetails} from '../generated/protocol';
 import {button, choice, swatch, prose} from '../widgets/controls';
-import {card, columns, heading, remainder} from '../widgets/layout';
+import {card, columns, commandLine, heading, remainder} from '../widgets/layout';
 import {fileLink, processLink} from '../widgets/links';
 import {column, table} from '../widgets/table';
 import {jobReason} from './causes';
@@ -13,6 +13,9 @@ import {processFacts} from './process_facts';
 import {processFiles} from './process_files';
 import {processPhases} from './phase';
 import {processTable} from './process_table';
+
+/** A longer command comes after the facts, which it would push out of sight. */
+const SHORT_COMMAND = 400;
 
 type Section = 'details' | 'files' | 'dependencies' | 'children' | 'phases';
 
@@ -41,16 +44,19 @@ function dependencyTables(app: App, trace: Trace, {inputs, outputs}: Dependencie
     }),
     remainder(edges),
   ];
+  const seesFiles = trace.overview.file_events;
+  const unknown = 'None is known, and its files were not recorded.';
   return columns(
-    list('Depends on', inputs, 'It read nothing that another job made.'),
-    list('Needed by', outputs, 'No other job read what it made.'),
+    list('Depends on', inputs, seesFiles ? 'It read nothing that another job made.' : unknown),
+    list('Needed by', outputs, seesFiles ? 'No other job read what it made.' : unknown),
   );
 }
 
 function details(trace: Trace, process: ProcessDetails, dependencies: Dependencies): m.Children {
   const {command, flags, execs} = process;
+  const isShort = command !== null && command.length <= SHORT_COMMAND;
   return [
-    command !== null && m('pre.command-line', {'aria-label': 'Command', tabindex: 0}, command),
+    isShort && commandLine(command),
     flags.length > 0 &&
       m(
         'ul.chips',
@@ -58,6 +64,7 @@ function details(trace: Trace, process: ProcessDetails, dependencies: Dependenci
         flags.map(({flag, meaning}) => m('li.chip', m('b', flag), ` ${meaning}`)),
       ),
     processFacts(trace, process, dependencies),
+    command !== null && !isShort && commandLine(command),
     jobReason(trace, process.process.id),
     execs.length > 1 &&
       card(
@@ -67,6 +74,20 @@ function details(trace: Trace, process: ProcessDetails, dependencies: Dependenci
           m('pre.command-line', exec.command),
         ]),
       ),
+  ];
+}
+
+function phasesWithin(app: App, trace: Trace, {process, with_phases}: ProcessDetails): m.Children {
+  const [first, ...others] = with_phases;
+  if (!first) return null;
+  const links = others.map((other) => processLink(trace, other));
+  return [
+    m(
+      'p.links',
+      first.id !== process.id && ['These are the phases of', processLink(trace, first)],
+      links.length > 0 && [m('span.muted', 'Also with phases:'), links],
+    ),
+    processPhases(app, trace, first.id),
   ];
 }
 
@@ -80,7 +101,7 @@ function sectionsOf(
     ['files', 'Files', trace.overview.counts.file_events > 0],
     ['dependencies', 'Dependencies', inputs.total + outputs.total > 0],
     ['children', 'Children', process.children.total > 0],
-    ['phases', 'Phases', process.has_phases],
+    ['phases', 'Phases', process.with_phases.length > 0],
   ];
   return sections.filter(([, , applies]) => applies).map(([section, title]) => [section, title]);
 }
@@ -101,7 +122,7 @@ export function processPanel(app: App, trace: Trace, id: number): m.Children {
     files: () => processFiles(app, trace, id),
     dependencies: () => dependencyTables(app, trace, dependencies),
     children: () => processTable(app, trace, 'Children', children),
-    phases: () => processPhases(app, trace, id),
+    phases: () => phasesWithin(app, trace, process),
   };
   const hasArrows = sections.some(([each]) => each === 'dependencies');
   return [
@@ -114,6 +135,7 @@ export function processPanel(app: App, trace: Trace, id: number): m.Children {
       ],
       sections.length > 1 &&
         choice('Section', sections, section, (chosen) => (chosenSection = chosen)),
+      button('Zoom to it', () => trace.zoomToSelection(), mdiMagnifyPlusOutline),
       runnable !== null &&
         button('Copy command', () => app.copy(runnable, 'the command'), mdiContentCopy),
       hasArrows &&

@@ -1,7 +1,20 @@
-import {download} from '../base/browser';
+import {download, isLoopback} from '../base/browser';
 import type {Plugin} from '../core/app';
-import {readRoute} from '../core/route';
-import {EXAMPLE_URL} from '../core/storage';
+import {EXAMPLE_URL} from '../core/page_copy';
+import {isFromCommandLine, keyOf, type Source} from '../core/recording';
+
+function describeLink(sources: Source[]): string {
+  const urls = sources.flatMap((source) =>
+    source.url === undefined ? [] : new URL(keyOf(source)),
+  );
+  const places = [location, ...urls];
+  if (urls.length < sources.length || places.some(isFromCommandLine)) {
+    return 'a link that works in this browser only. To share the build, download it and send the file.';
+  }
+  return places.some(isLoopback)
+    ? 'a link that works on this computer only'
+    : 'a link to this view';
+}
 
 export const files: Plugin = {
   onActivate(app) {
@@ -13,17 +26,14 @@ export const files: Plugin = {
         whileTyping: true,
         run: () => app.pickFile(),
       },
-      {id: 'file.example', title: 'Open the example', run: () => app.loader.openUrl(EXAMPLE_URL)},
+      {id: 'file.example', title: 'Open the example', run: () => app.router.openUrl(EXAMPLE_URL)},
     );
   },
-  onTraceLoad({commands, recording}, app) {
+  onTraceLoad({commands, recording, comparison}, app) {
     const copyLink = () => {
-      app.loader.updateRoute();
-      const isLocal = readRoute().url === undefined;
-      return app.copy(
-        location.href,
-        isLocal ? 'a link that works in this browser only' : 'a link to this view',
-      );
+      app.router.flush();
+      const sources = [recording, comparison.other].flatMap((each) => each?.source ?? []);
+      return app.copy(location.href, describeLink(sources));
     };
     commands.push(
       {

@@ -1,7 +1,7 @@
 import m from 'mithril';
 import * as format from '../base/format';
 import type {App, Plugin} from '../core/app';
-import {fetchRecording} from '../core/fetch';
+import {readRecording} from '../core/fetch';
 import {BuildHistory} from '../core/history';
 import {readRoute} from '../core/route';
 import type {History, PastBuild, Series} from '../generated/protocol';
@@ -50,7 +50,7 @@ class HistoryPanel {
     const series = listing.series[index];
     const builds = listing.builds.filter((build) => !series || build.series === index);
     const onPick = (build: PastBuild, {shiftKey}: MouseEvent) =>
-      shiftKey ? this.compare(build, open) : this.open(build);
+      shiftKey ? this.compare(build) : this.open(build);
     return [
       heading([this.chooser(listing, index), series && m('span.muted', trend(series))]),
       notice,
@@ -61,7 +61,7 @@ class HistoryPanel {
   }
 
   private openBuild({builds}: History): PastBuild | undefined {
-    const {url} = this.app.loader.source;
+    const url = this.app.trace?.recording.source.url;
     const href = url === undefined ? undefined : new URL(url, location.href).href;
     return href === undefined
       ? undefined
@@ -85,7 +85,7 @@ class HistoryPanel {
     const actions = (build: PastBuild): m.Children => {
       if (build === open) return m('b', 'shown above');
       if (build.file === null) return m('span.muted', 'times only');
-      const compare = link('Compare', () => this.compare(build, open));
+      const compare = link('Compare', () => this.compare(build));
       return m(
         'span.links',
         link('Open', () => this.open(build)),
@@ -106,17 +106,12 @@ class HistoryPanel {
 
   private open(build: PastBuild): void {
     const url = this.history.urlOf(build);
-    if (url) void this.app.loader.openUrl(url.href, {tab: TAB});
+    if (url) void this.app.router.openUrl(url.href, {tab: TAB});
   }
 
-  private compare(build: PastBuild, open?: PastBuild): void {
+  private compare(build: PastBuild): void {
     const url = this.history.urlOf(build);
-    if (!url) return;
-    const isLater = open !== undefined && build.started > open.started;
-    fetchRecording(url, () => undefined).then(
-      (recording) => compareWith(this.app, recording, isLater),
-      (error: unknown) => this.app.fail(`Cannot compare: ${format.describeError(error)}.`),
-    );
+    if (url) compareWith(this.app, 'that build', () => readRecording({url: url.href}));
   }
 }
 

@@ -22,6 +22,7 @@ function focuser(trace: Trace): () => Promise<void> {
     const {selection} = trace;
     const span = await trace.selectedSpan();
     if (!span) return;
+    if (trace.drawer.size === 'full') trace.drawer.toggle('full');
     const isRepeat = last?.selection === selection && last.visible === viewport.visible;
     if (isRepeat && span.end > span.start) viewport.fit(span);
     else viewport.centre(span);
@@ -39,12 +40,12 @@ export const navigation: Plugin = {
       if (span && span.end > span.start) trace.select({kind: 'area', span});
     };
     const deselect = () => {
-      if (trace.selection.kind === 'nothing') {
+      if (trace.selection.kind === 'nothing' && !trace.openNote) {
         search.setText('');
         app.omnibox.reset();
       }
       app.problem = undefined;
-      trace.select(NOTHING);
+      trace.select(trace.openNote ? trace.selection : NOTHING);
     };
     trace.commands.push(
       {id: 'search', title: 'Search', hotkeys: ['/'], run: () => app.omnibox.focus(search.text)},
@@ -66,12 +67,7 @@ export const navigation: Plugin = {
         hotkeys: ['F'],
         run: focuser(trace),
       },
-      {
-        id: 'view.fit',
-        title: 'Show the whole build',
-        hotkeys: ['0'],
-        run: () => viewport.show(viewport.bounds),
-      },
+      {id: 'view.fit', title: 'Show the whole build', hotkeys: ['0'], run: () => viewport.reset()},
       {
         id: 'select.previous',
         title: 'Select the previous in the row',

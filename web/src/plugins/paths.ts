@@ -3,7 +3,6 @@ import * as format from '../base/format';
 import type {App, Plugin} from '../core/app';
 import type {Trace} from '../core/trace';
 import type {PathRow} from '../generated/protocol';
-import {orderNotice} from '../panels/order';
 import {SliceTrack} from '../tracks/slice_track';
 import {choice, prose} from '../widgets/controls';
 import {fileLink, processLink} from '../widgets/links';
@@ -88,9 +87,9 @@ export const paths: Plugin = {
         choice('Path', PATHS, path, (chosen) => (path = chosen)),
         m('span.muted', HELP[path]),
       ];
-      return [orderNotice(trace.overview), stepTable(app, trace, path, toolbar)];
+      return stepTable(app, trace, path, toolbar);
     };
-    trace.drawer.register({id: 'paths', title: 'Critical path', view});
+    trace.drawer.register({id: 'paths', title: 'Critical path', subjects: () => ['order'], view});
     trace.commands.push({
       id: 'path.dim',
       title: 'Dim all but the critical path',

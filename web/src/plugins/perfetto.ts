@@ -68,11 +68,7 @@ export const perfetto: Plugin = {
     const save = async () =>
       download(new Blob([await trace.engine.call('exportPerfetto', null)]), fileNameOf(trace));
     trace.commands.push(
-      {
-        id: 'perfetto.open',
-        title: 'Open in Perfetto, for SQL and the rest',
-        run: () => openInPerfetto(app, trace),
-      },
+      {id: 'perfetto.open', title: 'Open in Perfetto', run: () => openInPerfetto(app, trace)},
       {id: 'perfetto.download', title: 'Download the trace for Perfetto', run: save},
     );
   },

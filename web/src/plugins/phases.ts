@@ -6,15 +6,15 @@ const TAB = 'phases';
 
 export const phases: Plugin = {
   onTraceLoad(trace, app) {
-    if (trace.overview.counts.phases === 0) return;
+    if (trace.overview.counts.phases === 0 && !trace.overview.compiler_traces) return;
     const view = () => {
       const summary = trace.latest('build_phases', null);
       return summary && phaseTables(app, trace, summary);
     };
-    trace.drawer.register({id: TAB, title: 'Compiler phases', view});
+    trace.drawer.register({id: TAB, title: 'Compiler phases', subjects: () => ['phases'], view});
     // A profile of one tool has little else to show.
     if (!trace.overview.real_processes && trace.overview.counts.processes === 1)
-      trace.drawer.show(TAB);
+      trace.drawer.home = TAB;
     const toggleThreads = async () => {
       const item = itemOf(trace.selection);
       if (!item) return;

@@ -52,6 +52,11 @@ export const processes: Plugin = {
       const item = itemOf(trace.selection);
       if (item?.kind === 'process') await trace.fold({action: 'toggle', process: item.id});
     };
+    const toggleThinRows = async () => {
+      const item = itemOf(trace.selection);
+      renderer.isCompact = !renderer.isCompact;
+      if (item) await trace.scrollTo(item);
+    };
     trace.commands.push(
       {
         id: 'processes.fold',
@@ -65,12 +70,7 @@ export const processes: Plugin = {
         hotkeys: ['Shift+X'],
         run: () => trace.fold({action: 'toggle_jobs'}),
       },
-      {
-        id: 'processes.compact',
-        title: 'Toggle thin rows',
-        hotkeys: ['V'],
-        run: () => void (renderer.isCompact = !renderer.isCompact),
-      },
+      {id: 'processes.compact', title: 'Toggle thin rows', hotkeys: ['V'], run: toggleThinRows},
     );
     const failure = trace.overview.judgement.failures[0];
     if (!failure) return;

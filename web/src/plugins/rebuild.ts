@@ -20,6 +20,6 @@ export const rebuild: Plugin = {
     let section: Section = causeList;
     const chooser = () => choice('Question', SECTIONS, section, (chosen) => (section = chosen));
     const view = () => section(app, trace, chooser());
-    trace.drawer.register({id: REBUILD_TAB, title: 'Rebuild', view});
+    trace.drawer.register({id: REBUILD_TAB, title: 'Rebuild', subjects: () => ['files'], view});
   },
 };

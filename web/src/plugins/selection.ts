@@ -1,7 +1,9 @@
 import type m from 'mithril';
 import type {App, Plugin} from '../core/app';
 import {SELECTION_TAB} from '../core/tabs';
+import type {Selection} from '../core/selection';
 import type {Trace} from '../core/trace';
+import type {Subject} from '../generated/protocol';
 import {areaPanel} from '../panels/area';
 import {causePanel} from '../panels/causes';
 import {filePanel} from '../panels/file';
@@ -13,19 +15,34 @@ import {processPanel} from '../panels/process';
 import {ledgerPanel} from '../panels/verdict';
 import {hint} from '../widgets/layout';
 
+const SUBJECTS: Record<Selection['kind'], Subject[]> = {
+  nothing: [],
+  process: ['order', 'files'],
+  phase: [],
+  file: ['files'],
+  finding: ['findings'],
+  ledger: ['totals'],
+  cause: ['files'],
+  instant: ['totals'],
+  area: ['totals'],
+};
+
 function panel(app: App, trace: Trace): m.Children {
   const {selection} = trace;
   switch (selection.kind) {
     case 'nothing':
-      return hint(
-        'Nothing is selected. Click a process for its details, or drag across the timeline for totals.',
+      return (
+        !trace.openNote &&
+        hint(
+          'Nothing is selected. Click a process for its details, or drag across the timeline for totals.',
+        )
       );
     case 'process':
       return processPanel(app, trace, selection.id);
     case 'phase':
       return phasePanel(trace, selection.id);
     case 'file':
-      return filePanel(app, trace, selection.id);
+      return filePanel(app, trace, selection);
     case 'finding':
       return findingPanel(app, trace, selection.index);
     case 'ledger':
@@ -36,8 +53,6 @@ function panel(app: App, trace: Trace): m.Children {
       return instantPanel(app, trace, selection.time);
     case 'area':
       return areaPanel(app, trace, selection.span);
-    case 'note':
-      return notePanel(trace, selection.note);
   }
 }
 
@@ -46,7 +61,8 @@ export const selection: Plugin = {
     trace.drawer.register({
       id: SELECTION_TAB,
       title: 'Current selection',
-      view: () => panel(app, trace),
+      subjects: () => SUBJECTS[trace.selection.kind],
+      view: () => [notePanel(trace), panel(app, trace)],
     });
   },
 };

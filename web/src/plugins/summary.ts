@@ -4,14 +4,19 @@ import * as format from '../base/format';
 import type {Plugin} from '../core/app';
 import {SUMMARY_TAB} from '../core/tabs';
 import type {Trace} from '../core/trace';
-import type {Finding, Overview} from '../generated/protocol';
+import type {Finding, Order, Overview} from '../generated/protocol';
 import {gain} from '../panels/finding';
-import {ORDER_NAMES, orderNotice} from '../panels/order';
 import {stageTable} from '../panels/stages';
 import {failureList, ledgerBar, verdictLine} from '../panels/verdict';
-import {icon, prose, warningNotice} from '../widgets/controls';
+import {icon, prose} from '../widgets/controls';
 import {card, figures} from '../widgets/layout';
 import {link, processLink} from '../widgets/links';
+
+const ORDER_NAMES: Record<Order, string> = {
+  declared: 'Declared',
+  partial: 'Partly known',
+  guessed: 'Guessed',
+};
 
 function headline(overview: Overview): m.Children {
   const {
@@ -63,23 +68,18 @@ function findingButton(trace: Trace, finding: Finding, index: number): m.Childre
 }
 
 function findings(trace: Trace): m.Children {
-  const {findings: all, warnings, complete, judgement, least_saving_s, caches} = trace.overview;
-  const hasFailed = judgement.failures.length > 0;
-  if (hasFailed && all.length === 0) return null;
+  const {findings: all, judgement, least_saving_s, caches} = trace.overview;
+  const isPartial = ['failed', 'incomplete'].includes(judgement.verdict.kind);
+  if (isPartial && all.length === 0) return null;
   const none = m(
     '.notice',
     icon(mdiInformationOutline),
     m('p', `No known fix gains ${format.duration(least_saving_s)} or more.`),
   );
-  // Without findings, what could not be seen may be the reason.
-  const caveats = warnings.filter(
-    ({kind}) => all.length === 0 || (!complete && kind === 'incomplete'),
-  );
   return card(
     'Findings',
     m(
       '.findings',
-      caveats.map(warningNotice),
       all.length === 0 && none,
       all.map((finding, index) => findingButton(trace, finding, index)),
       caches.map(({message}) => m('p.muted', message)),
@@ -89,6 +89,7 @@ function findings(trace: Trace): m.Children {
 
 function biggestSteps(trace: Trace): m.Children {
   const {biggest_steps, counts} = trace.overview;
+  if (biggest_steps.length === 0) return null;
   const rows = biggest_steps.map(({process, step, share}) =>
     m(
       'tr',
@@ -103,7 +104,6 @@ function biggestSteps(trace: Trace): m.Children {
     'Biggest steps of the critical path',
     m('table', m('tbody', rows)),
     counts.critical_steps > rows.length && m('p', showAll),
-    orderNotice(trace.overview),
   );
 }
 
@@ -119,6 +119,6 @@ export const summary: Plugin = {
         m('.stack', biggestSteps(trace)),
       ),
     ];
-    trace.drawer.register({id: SUMMARY_TAB, title: 'Summary', view});
+    trace.drawer.register({id: SUMMARY_TAB, title: 'Summary', subjects: () => ['findings'], view});
   },
 };

@@ -3,6 +3,11 @@ import {areaPanel} from '../panels/area';
 
 export const totals: Plugin = {
   onTraceLoad(trace, app) {
-    trace.drawer.register({id: 'totals', title: 'Totals', view: () => areaPanel(app, trace)});
+    trace.drawer.register({
+      id: 'totals',
+      title: 'Totals',
+      subjects: () => ['totals'],
+      view: () => areaPanel(app, trace),
+    });
   },
 };

@@ -5,7 +5,7 @@ import type {Plugin} from '../core/app';
 import type {Trace} from '../core/trace';
 import type {Forecast, ProcessRef} from '../generated/protocol';
 import {scalingChart} from '../panels/scaling_chart';
-import {button, choice, iconButton, prose} from '../widgets/controls';
+import {button, choice, iconButton, prose, warningNotice} from '../widgets/controls';
 import {card, columns, figures, hint} from '../widgets/layout';
 import {processLink} from '../widgets/links';
 
@@ -19,10 +19,17 @@ const FACTORS: [number, string][] = [
   [10, '10×'],
 ];
 
+function countIn(text: string): number | null {
+  const count = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
+  return count >= 1 && count <= MOST ? count : null;
+}
+
 /** Null stands for what was recorded. */
 class WhatIf {
   private cores: number | null = null;
   private jobs: number | null = null;
+  /** What is in each box, which may be no count yet. */
+  private typed = {cores: '', jobs: ''};
   private factor = 2;
   fasterJob?: ProcessRef;
 
@@ -33,7 +40,7 @@ class WhatIf {
     const faster = fasterJob ? {process: fasterJob.id, factor} : null;
     const forecast = trace.latest('what_if', {cores, jobs, faster});
     const points = trace.latest('scaling', faster);
-    const onPick = (count: number) => (this.cores = this.jobs = count);
+    const onPick = (count: number) => this.type({cores: String(count), jobs: String(count)});
     const floor = faster ? undefined : trace.overview.critical_path_s;
     return columns(
       [
@@ -41,15 +48,19 @@ class WhatIf {
         m(
           '.controls',
           this.slider('Cores', 'cores', trace.overview.cores),
-          this.slider('Jobs at once', 'jobs', trace.overview.slots),
+          this.slider('Jobs at once', 'jobs', forecast?.slots ?? trace.overview.slots),
         ),
+        this.complaint(),
         this.fasterControl(),
         forecast &&
           card(
             'Assumptions',
             m(
               'ul.bullets.muted',
-              forecast.prediction.assumptions.map((text) => m('li', prose(text))),
+              forecast.prediction.assumptions
+                // That one is among the limits above.
+                .filter((text) => text !== trace.overview.order_note)
+                .map((text) => m('li', prose(text))),
             ),
           ),
       ],
@@ -60,6 +71,17 @@ class WhatIf {
     );
   }
 
+  private type(texts: Partial<typeof this.typed>): void {
+    Object.assign(this.typed, texts);
+    [this.cores, this.jobs] = [countIn(this.typed.cores), countIn(this.typed.jobs)];
+  }
+
+  private complaint(): m.Children {
+    const wrong = Object.values(this.typed).find((it) => it.trim() !== '' && countIn(it) === null);
+    const message = `${wrong ?? ''} is no whole number from 1 to ${format.count(MOST)}, so it is not used.`;
+    return wrong !== undefined && warningNotice({message});
+  }
+
   private outcome({prediction, change_s}: Forecast): m.Children {
     const isChanged = this.cores !== null || this.jobs !== null || this.fasterJob !== undefined;
     const change = m(
@@ -67,7 +89,10 @@ class WhatIf {
       {class: change_s < 0 ? 'better' : change_s > 0 ? 'worse' : ''},
       format.change(change_s),
     );
-    const reset = () => Object.assign(this, {cores: null, jobs: null, fasterJob: undefined});
+    const reset = () => {
+      this.type({cores: '', jobs: ''});
+      this.fasterJob = undefined;
+    };
     return m(
       '.toolbar',
       figures([
@@ -86,7 +111,7 @@ class WhatIf {
 
   private slider(label: string, key: 'cores' | 'jobs', recorded: number | null): m.Children {
     const shown = this[key] ?? recorded ?? MOST;
-    const numberIn = ({target}: InputEvent) => (target as HTMLInputElement).valueAsNumber;
+    const textIn = ({target}: InputEvent) => (target as HTMLInputElement).value;
     return [
       m('span', label),
       m('input[type=range]', {
@@ -94,16 +119,14 @@ class WhatIf {
         'aria-valuetext': String(shown),
         max: STOPS.length - 1,
         value: STOPS.findLastIndex((stop) => stop <= shown),
-        oninput: (event: InputEvent) => (this[key] = STOPS[numberIn(event)] ?? null),
+        oninput: (event: InputEvent) => this.type({[key]: String(STOPS[Number(textIn(event))])}),
       }),
-      m('input[type=number]', {
+      m('input[type=text]', {
         'aria-label': label,
-        min: 1,
-        max: MOST,
+        inputmode: 'numeric',
         placeholder: recorded ?? 'any',
-        value: this[key] ?? '',
-        oninput: (event: InputEvent) =>
-          (this[key] = numberIn(event) >= 1 ? Math.min(MOST, Math.round(numberIn(event))) : null),
+        value: this.typed[key],
+        oninput: (event: InputEvent) => this.type({[key]: textIn(event)}),
       }),
     ];
   }
@@ -123,7 +146,12 @@ class WhatIf {
 export const whatIf: Plugin = {
   onTraceLoad(trace, app) {
     const state = new WhatIf(trace);
-    trace.drawer.register({id: TAB, title: 'What-if', view: () => state.view()});
+    trace.drawer.register({
+      id: TAB,
+      title: 'What-if',
+      subjects: () => ['order'],
+      view: () => state.view(),
+    });
     const speedUpSelection = async () => {
       const {selection} = trace;
       if (selection.kind !== 'process') {

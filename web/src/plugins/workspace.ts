@@ -1,4 +1,6 @@
+import {isNarrowScreen} from '../base/browser';
 import type {App, Plugin} from '../core/app';
+import {MANUAL_URL} from '../core/page_copy';
 import {changeSettings, currentTheme, settings} from '../core/settings';
 import type {Trace} from '../core/trace';
 import type {Track} from '../core/tracks';
@@ -21,6 +23,50 @@ function setAllCollapsed(trace: Trace, isCollapsed: boolean): Promise<void> {
   return trace.fold({action: isCollapsed ? 'collapse_jobs' : 'expand_all'});
 }
 
+function addTraceCommands(trace: Trace, app: App): void {
+  const {commands, drawer, tracks} = trace;
+  const pinnable = tracks.all.filter(({renderer}) => renderer);
+  const showTrack = (track: Track) => {
+    if (drawer.size === 'full') drawer.size = 'normal';
+    trace.scrollToTrack(track);
+  };
+  commands.push(
+    {
+      id: 'drawer.toggle',
+      title: 'Toggle the drawer',
+      hotkeys: ['Q'],
+      run: () => drawer.toggle('hidden'),
+    },
+    {
+      id: 'drawer.maximise',
+      title: 'Maximise or restore the drawer',
+      hotkeys: ['Shift+Q'],
+      run: () => drawer.toggle('full'),
+    },
+    {
+      id: 'tracks.find',
+      title: 'Find a track',
+      hotkeys: ['Mod+P'],
+      whileTyping: true,
+      run: () => chooseTrack(app, tracks.all, 'Find a track', showTrack),
+    },
+    {
+      id: 'tracks.pin',
+      title: 'Pin a track by name',
+      hotkeys: ['Shift+T'],
+      run: () => chooseTrack(app, pinnable, 'Pin a track', (track) => tracks.pinned.add(track)),
+    },
+    {id: 'tracks.unpin-all', title: 'Unpin all tracks', run: () => tracks.pinned.clear()},
+    {id: 'tracks.expand-all', title: 'Expand all', run: () => setAllCollapsed(trace, false)},
+    {id: 'tracks.collapse-all', title: 'Collapse all', run: () => setAllCollapsed(trace, true)},
+    ...drawer.tabs.map(({id, title}) => ({
+      id: `tab.${id}`,
+      title: `Show tab: ${title}`,
+      run: () => drawer.show(id),
+    })),
+  );
+}
+
 /** The parts of the window: sidebar, omnibox, dialogs, drawer and tracks. */
 export const workspace: Plugin = {
   onActivate(app) {
@@ -37,13 +83,17 @@ export const workspace: Plugin = {
         title: 'Toggle the sidebar',
         hotkeys: ['Mod+B'],
         whileTyping: true,
-        run: () => changeSettings({sidebar: !settings.sidebar}),
+        run: () => {
+          if (isNarrowScreen()) app.isMenuOpen = !app.isMenuOpen;
+          else changeSettings({sidebar: !settings.sidebar});
+        },
       },
       {
         id: 'theme.toggle',
         title: 'Switch between light and dark',
         run: () => changeSettings({theme: currentTheme() === 'dark' ? 'light' : 'dark'}),
       },
+      {id: 'manual', title: 'Open the manual', run: () => void open(MANUAL_URL)},
       {id: 'settings', title: 'Settings', run: () => void (app.dialog = 'settings')},
       {
         id: 'help',
@@ -53,44 +103,6 @@ export const workspace: Plugin = {
       },
     );
   },
-  onTraceLoad(trace, app) {
-    const {commands, drawer, tracks} = trace;
-    const pinnable = tracks.all.filter(({renderer}) => renderer);
-    commands.push(
-      {
-        id: 'drawer.toggle',
-        title: 'Toggle the drawer',
-        hotkeys: ['Q'],
-        run: () => drawer.toggle('hidden'),
-      },
-      {
-        id: 'drawer.maximise',
-        title: 'Maximise or restore the drawer',
-        hotkeys: ['Shift+Q'],
-        run: () => drawer.toggle('full'),
-      },
-      {
-        id: 'tracks.find',
-        title: 'Find a track',
-        hotkeys: ['Mod+P'],
-        whileTyping: true,
-        run: () =>
-          chooseTrack(app, tracks.all, 'Find a track', (track) => trace.scrollToTrack(track)),
-      },
-      {
-        id: 'tracks.pin',
-        title: 'Pin a track by name',
-        hotkeys: ['Shift+T'],
-        run: () => chooseTrack(app, pinnable, 'Pin a track', (track) => tracks.pinned.add(track)),
-      },
-      {id: 'tracks.unpin-all', title: 'Unpin all tracks', run: () => tracks.pinned.clear()},
-      {id: 'tracks.expand-all', title: 'Expand all', run: () => setAllCollapsed(trace, false)},
-      {id: 'tracks.collapse-all', title: 'Collapse all', run: () => setAllCollapsed(trace, true)},
-      ...drawer.tabs.map(({id, title}) => ({
-        id: `tab.${id}`,
-        title: `Show tab: ${title}`,
-        run: () => drawer.show(id),
-      })),
-    );
-  },
+  onTraceLoad: addTraceCommands,
+  onLiveLoad: addTraceCommands,
 };

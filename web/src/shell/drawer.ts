@@ -6,9 +6,12 @@ import type {App} from '../core/app';
 import {redraw} from '../core/scheduler';
 import {SELECTION_TAB, type Drawer, type Tab} from '../core/tabs';
 import type {Trace} from '../core/trace';
-import {commandButton} from '../widgets/controls';
+import {commandButton, limitNotice} from '../widgets/controls';
 
 const SHORTEST = 80;
+
+/** The tab that was last scrolled to, where they do not all fit. */
+let shownTab: Element | undefined;
 
 function resize(drawer: Drawer, press: PointerEvent): void {
   const element = (press.target as Element).closest('.drawer');
@@ -39,9 +42,22 @@ function tabButton(drawer: Drawer, tab: Tab, index: number): m.Children {
       tabindex: isCurrent ? 0 : -1,
       onclick: () => drawer.show(tab.id),
       onkeydown,
+      onupdate: ({dom}: m.VnodeDOM) => {
+        if (isCurrent && dom !== shownTab)
+          (shownTab = dom).scrollIntoView({block: 'nearest', inline: 'nearest'});
+      },
     },
     tab.title,
     tab.badge !== undefined && m('span.badge', tab.badge),
+  );
+}
+
+function limitsOn({overview}: Trace, tab?: Tab): m.Children {
+  const subjects = tab?.subjects?.() ?? [];
+  const limits = overview.limits.filter(({weakens}) => weakens.some((it) => subjects.includes(it)));
+  return (
+    limits.length > 0 &&
+    m('.limits', {role: 'note', 'aria-label': 'Limits'}, limits.map(limitNotice))
   );
 }
 
@@ -50,7 +66,8 @@ export function drawer(app: App, trace: Trace): m.Children {
   const {tabs, current, size, height} = state;
   // A new key starts the panel afresh, scrolled to its top.
   const key =
-    current === SELECTION_TAB && selection.kind !== 'note' ? JSON.stringify(selection) : current;
+    current === SELECTION_TAB ? JSON.stringify([selection, trace.openNote?.span]) : current;
+  const tab = tabs.find(({id}) => id === current);
   const attrs = {key, role: 'tabpanel', 'aria-labelledby': `tab-${current}`, tabindex: 0};
   return m(
     'section.drawer',
@@ -70,6 +87,6 @@ export function drawer(app: App, trace: Trace): m.Children {
       ),
       commandButton(app, 'drawer.toggle', size === 'hidden' ? mdiChevronUp : mdiChevronDown),
     ),
-    size !== 'hidden' && [m('.panel', attrs, tabs.find(({id}) => id === current)?.view())],
+    size !== 'hidden' && [m('.panel', attrs, limitsOn(trace, tab), tab?.view())],
   );
 }

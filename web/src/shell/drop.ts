@@ -2,7 +2,7 @@ import {mdiCompareHorizontal, mdiFolderOpenOutline} from '@mdi/js';
 import m from 'mithril';
 import type {App} from '../core/app';
 import {redraw} from '../core/scheduler';
-import {compareWith} from '../plugins/compare';
+import {compareWithFile} from '../plugins/compare';
 import {icon} from '../widgets/controls';
 
 type Purpose = 'open' | 'compare';
@@ -24,13 +24,16 @@ export class DropTarget {
     });
     addEventListener('drop', (event) => {
       this.setPurpose(undefined);
-      const files = [...(event.dataTransfer?.files ?? [])];
-      const [file] = files;
-      if (!file) return;
+      const {files = [], items = []} = event.dataTransfer ?? {};
+      if (files.length === 0) return;
       event.preventDefault();
-      const isToCompare = purposeOf(event) === 'compare' && files.length === 1;
-      if (isToCompare) compareWith(app, {name: file.name, content: file});
-      else void app.loader.openFiles(files);
+      const folder = [...items]
+        .map((item) => item.webkitGetAsEntry())
+        .find((it) => it?.isDirectory);
+      if (folder)
+        app.fail(`Cannot open ${folder.name}: it is a folder. Drop the recording that is in it.`);
+      else if (purposeOf(event) === 'compare') compareWithFile(app, [...files]);
+      else void app.router.openFiles([...files]);
     });
   }
 
@@ -48,6 +51,7 @@ export class DropTarget {
         '.drop-overlay',
         zone('open', mdiFolderOpenOutline, 'Drop to open, or several to merge them'),
         this.app.trace &&
+          !this.app.trace.live &&
           zone('compare', mdiCompareHorizontal, 'Drop to compare with the open recording'),
       )
     );

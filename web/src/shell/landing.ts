@@ -1,6 +1,7 @@
 import {mdiContentCopy, mdiFlaskOutline, mdiFolderOpenOutline} from '@mdi/js';
 import m from 'mithril';
 import type {App} from '../core/app';
+import {MANUAL_URL} from '../core/page_copy';
 import {icon, iconButton, prose} from '../widgets/controls';
 
 const COMMAND = 'buildprof -- make -j8';
@@ -58,6 +59,12 @@ export function landing(app: App): m.Children {
         '.command',
         m('code', COMMAND),
         iconButton(mdiContentCopy, 'Copy the command', () => app.copy(COMMAND, 'the command')),
+      ),
+      m(
+        'p.manual-links',
+        m('a', {href: `${MANUAL_URL}#install`, target: '_blank'}, 'Install it'),
+        ' · ',
+        m('a', {href: MANUAL_URL, target: '_blank'}, 'Read the manual'),
       ),
       sketch(),
       m(

@@ -18,9 +18,14 @@ function suggestions(trace: Trace): Choice[] {
     ...(files?.shown ?? []).map(({id, short}) => ({
       title: short,
       detail: 'file',
-      run: () => trace.select({kind: 'file', id}),
+      run: () => trace.select({kind: 'file', id, at: null}),
     })),
   ];
+}
+
+/** A build that still runs cannot be searched. */
+function searched({trace}: App): Trace | undefined {
+  return trace?.live ? undefined : trace;
 }
 
 function choicesOf(app: App): Choice[] {
@@ -29,9 +34,8 @@ function choicesOf(app: App): Choice[] {
   if (isSearch) return app.trace && text !== '' ? suggestions(app.trace) : [];
   // In Perfetto a colon starts a query.
   if (text.startsWith(':')) {
-    return app.trace
-      ? [{title: 'Open in Perfetto to run SQL', run: () => app.run('perfetto.open')}]
-      : [];
+    const run = () => app.run('tab.query');
+    return searched(app) ? [{title: 'Run SQL in the Query tab', run}] : [];
   }
   const commands = app.allCommands.map(({id, title, hotkeys}) => ({
     title,
@@ -115,7 +119,7 @@ function option(app: App, choice: Choice, index: number): m.Children {
 }
 
 export function omnibox(app: App): m.Children {
-  const {omnibox: box, trace} = app;
+  const [box, trace] = [app.omnibox, searched(app)];
   const choices = box.isOpen ? choicesOf(app) : [];
   const idle = trace
     ? 'Search processes, commands and files, or type > for commands'

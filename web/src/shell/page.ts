@@ -1,11 +1,13 @@
 import {mdiAlertCircleOutline, mdiAlertOutline, mdiClose, mdiMenu} from '@mdi/js';
 import m from 'mithril';
+import {isNarrowScreen} from '../base/browser';
 import * as format from '../base/format';
 import type {App} from '../core/app';
 import type {Loading} from '../core/loader';
 import {settings} from '../core/settings';
 import {readRoute} from '../core/route';
 import type {Trace} from '../core/trace';
+import {liveStatus} from '../panels/live';
 import {Minimap} from '../timeline/minimap';
 import {Timeline} from '../timeline/timeline';
 import {button, commandButton, icon, iconButton, prose} from '../widgets/controls';
@@ -18,7 +20,12 @@ import {sidebar} from './sidebar';
 
 function flags(app: App, {overview: {complete, warnings, judgement}}: Trace): m.Children {
   const flag = (kind: string, path: string, text: string, command: string) =>
-    m('button.flag', {class: kind, onclick: () => app.run(command)}, icon(path), text);
+    m(
+      'button.flag',
+      {class: kind, 'aria-label': text, onclick: () => app.run(command)},
+      icon(path),
+      m('span', text),
+    );
   const isOnlyAnImport = warnings.every(({kind}) => kind === 'import');
   const caveat = isOnlyAnImport
     ? 'Imported, with limits'
@@ -49,7 +56,14 @@ function problem(app: App): m.Children {
   );
 }
 
-function progress({name, stage, done}: Loading): m.Children {
+function storedCopyNotice({recording}: Trace): m.Children {
+  return (
+    recording.notice !== undefined &&
+    m('.problem.mild', {role: 'note'}, icon(mdiAlertOutline), m('div', m('p', recording.notice)))
+  );
+}
+
+function progress(app: App, {name, stage, done}: Loading): m.Children {
   const bar = m('span', {style: {width: done === undefined ? '' : `${Math.min(done, 1) * 100}%`}});
   return m(
     '.loading',
@@ -62,19 +76,22 @@ function progress({name, stage, done}: Loading): m.Children {
         bar,
       ),
       m('p.muted', stage),
+      m(
+        '.actions',
+        button('Cancel', () => app.loader.cancel()),
+      ),
     ),
   );
 }
 
-function statusBar({overview, title, dimsOffPath}: Trace): m.Children {
+function statusBar({overview, title, dimsOffPath, live}: Trace): m.Children {
+  const keys = live ? 'W S zoom · A D pan · 0 follow' : 'W S zoom · A D pan · C critical path';
   return m(
     'footer.status-bar',
     m('span.status-command', {title}, overview.cwd && m('span.muted', `${overview.cwd} $ `), title),
     m(
-      'span',
-      dimsOffPath
-        ? 'Showing the critical path: C shows all'
-        : 'W S zoom · A D pan · C critical path · ? help',
+      'span.status-keys',
+      dimsOffPath ? 'Showing the critical path: C shows all' : `${keys} · ? help`,
     ),
     m('span.muted', overview.origin),
   );
@@ -96,7 +113,7 @@ function viewer(app: App, trace: Trace): m.Children {
       m(
         '.overview',
         m('.build-title', {title: trace.title}, m('code', unbrokenWords(trace.title))),
-        m(Minimap, {trace}),
+        trace.live ? liveStatus(trace, trace.live) : m(Minimap, {trace}),
       ),
       m(Timeline, {app, trace}),
       drawer(app, trace),
@@ -113,12 +130,12 @@ function filePicker(app: App): m.Children {
     onchange: ({target}: Event) => {
       const input = target as HTMLInputElement;
       const [files, use] = [[...(input.files ?? [])], app.onFilePicked];
-      const [file] = files;
       // Emptied, so that choosing the same file again counts as a change.
       input.value = '';
       app.onFilePicked = undefined;
-      if (file && use && files.length === 1) use(file);
-      else if (file) void app.loader.openFiles(files);
+      if (files.length === 0) return;
+      if (use) use(files);
+      else void app.router.openFiles(files);
     },
   });
 }
@@ -129,8 +146,10 @@ export function page(app: App, drop: DropTarget): m.Children {
     loader: {loading},
   } = app;
   const isEmbedded = readRoute().mode === 'embedded';
+  const hasSidebar = isNarrowScreen() ? app.isMenuOpen : settings.sidebar;
   return [
-    settings.sidebar && !isEmbedded && sidebar(app),
+    hasSidebar && !isEmbedded && sidebar(app),
+    hasSidebar && !isEmbedded && m('.sidebar-veil', {onclick: () => (app.isMenuOpen = false)}),
     m(
       'main',
       m(
@@ -140,8 +159,9 @@ export function page(app: App, drop: DropTarget): m.Children {
         trace && flags(app, trace),
       ),
       problem(app),
+      trace && storedCopyNotice(trace),
       trace ? viewer(app, trace) : !loading && landing(app),
-      loading && progress(loading),
+      loading && progress(app, loading),
     ),
     filePicker(app),
     dialog(app),

@@ -1,4 +1,5 @@
 import {
+  mdiBookOpenOutline,
   mdiChevronDown,
   mdiCogOutline,
   mdiCompareHorizontal,
@@ -30,19 +31,26 @@ const CURRENT: Entry[] = [
 ];
 const SUPPORT: Entry[] = [
   ['help', mdiKeyboardOutline, 'Keys and gestures'],
+  ['manual', mdiBookOpenOutline, 'Manual'],
   ['commands', mdiConsoleLine, 'All commands'],
   ['theme.toggle', mdiThemeLightDark, 'Switch theme'],
   ['settings', mdiCogOutline, 'Settings'],
 ];
 
 export function sidebar(app: App): m.Children {
+  const isOffered = (id: string) => app.allCommands.some((command) => command.id === id);
+  const run = (id: string) => {
+    app.isMenuOpen = false;
+    app.run(id);
+  };
   const section = (title: string, entries: Entry[], intro?: m.Children) =>
     m(
       'details[open]',
       m('summary', title, icon(mdiChevronDown)),
       intro,
-      entries.map(([id, path, label]) =>
-        m('button', {onclick: () => app.run(id)}, icon(path), label),
+      entries.map(
+        ([id, path, label]) =>
+          isOffered(id) && m('button', {onclick: () => run(id)}, icon(path), label),
       ),
     );
   const name = app.trace?.recording.name;

@@ -2,7 +2,7 @@
 
 import * as format from '../base/format';
 import {clamp, type Span} from '../base/geometry';
-import type {Note} from '../core/selection';
+import type {Note} from '../core/notes';
 import type {Arrow, Place} from '../generated/protocol';
 import {AXIS_HEIGHT, HEADER_HEIGHT, type Geometry, type LaneBox} from './geometry';
 import {crisp, FONT_FAMILY, type Palette} from './palette';

@@ -31,10 +31,7 @@ export class TimelinePainter {
     for (const lane of geometry.lanes) {
       if (lane.top < lane.bottom) this.paintLane(frame, lane, places);
     }
-    for (const note of this.trace.notes) {
-      const {selection} = this.trace;
-      paintNote(frame, note, selection.kind === 'note' && selection.note === note);
-    }
+    for (const note of this.trace.notes) paintNote(frame, note, note === this.trace.openNote);
     this.paintSelection(frame, places[0]);
   }
 
@@ -116,7 +113,8 @@ export class TimelinePainter {
       paintBracket(frame, {start: place.start_s, end: place.end_s});
     }
     const lane = geometry.lanes.find(({track}) => track.renderer?.lane === 'processes');
-    const arrows = flows.drawn.sort((a, b) => Number(a.isFocused) - Number(b.isFocused));
+    const drawn = this.trace.live ? [] : flows.drawn;
+    const arrows = drawn.sort((a, b) => Number(a.isFocused) - Number(b.isFocused));
     for (const {arrow, isFocused} of arrows) {
       if (lane) paintArrow(frame, lane, arrow, isFocused);
     }

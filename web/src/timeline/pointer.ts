@@ -1,12 +1,12 @@
 import {followDrag} from '../base/browser';
 import {clamp, spanBetween, type Point, type Span} from '../base/geometry';
-import {addNote} from '../core/notes';
 import {isAnimating, redraw, repaint} from '../core/scheduler';
 import {NOTHING} from '../core/selection';
 import type {Trace} from '../core/trace';
 import type {Target, Track} from '../core/tracks';
 import {AXIS_HEIGHT, HEADER_HEIGHT, type Geometry} from './geometry';
 import {FLAG_WIDTH} from './overlays';
+import {Pinch} from './pinch';
 
 const DRAG_THRESHOLD = 4;
 const EDGE_REACH = 5;
@@ -21,6 +21,7 @@ export class Pointer {
   private isDragging = false;
   private hoverKey = '';
   private isLookingUp = false;
+  private readonly pinch = new Pinch(this.trace.viewport);
 
   constructor(
     private readonly trace: Trace,
@@ -46,11 +47,13 @@ export class Pointer {
       return;
     }
     this.isLookingUp = true;
-    void this.targetAt(geometry, position).then((target) => {
-      this.isLookingUp = false;
-      this.hover = target && {track: lane.track, target};
-      repaint();
-    });
+    void this.targetAt(geometry, position)
+      .then((target) => (this.hover = target && {track: lane.track, target}))
+      .catch((error: unknown) => this.trace.engine.onFailure?.(error))
+      .finally(() => {
+        this.isLookingUp = false;
+        repaint();
+      });
   }
 
   get tooltipTarget(): Target | undefined {
@@ -71,16 +74,21 @@ export class Pointer {
     const pans = press.shiftKey || press.pointerType === 'touch';
     const anchor = this.oppositeEdge(geometry, start) ?? geometry.scale.toTime(start.x);
     let lastX = start.x;
+    if (press.pointerType === 'touch')
+      this.pinch.add(press.pointerId, start.x / geometry.scale.width);
     const onMove = (event: PointerEvent) => {
       const {x, y} = geometry.pointOf(event);
-      this.isDragging ||= Math.hypot(x - start.x, y - start.y) > DRAG_THRESHOLD;
-      if (!this.isDragging) return;
+      const isPinching = this.pinch.move(event.pointerId, x / geometry.scale.width);
+      this.isDragging ||= isPinching || Math.hypot(x - start.x, y - start.y) > DRAG_THRESHOLD;
+      if (isPinching) lastX = x;
+      if (!this.isDragging || isPinching) return;
       if (pans) this.trace.viewport.pan((lastX - x) / geometry.scale.width);
       else this.draggedArea = spanBetween(anchor, this.snapped(x, event.altKey));
       lastX = x;
       repaint();
     };
     followDrag(press, onMove, (event) => {
+      if (this.pinch.remove(event.pointerId)) return;
       const span = this.draggedArea;
       if (span && span.end > span.start) this.trace.select({kind: 'area', span});
       else if (!this.isDragging && event.type === 'pointerup') void this.click(geometry, start);
@@ -129,7 +137,8 @@ export class Pointer {
         );
       });
       const time = geometry.scale.toTime(point.x);
-      trace.select({kind: 'note', note: note ?? addNote(trace, {start: time, end: time}, false)});
+      if (note) trace.editNote(note);
+      else trace.addNote({start: time, end: time}, false);
       return;
     }
     const track = geometry.laneAt(point)?.track;

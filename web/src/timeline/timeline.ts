@@ -136,7 +136,7 @@ export class Timeline implements m.ClassComponent<Attrs> {
     const {track, place} = this.trace.scrollTarget ?? {};
     const lane = track && this.root.querySelector(`.lane[data-track="${track.id}"]`);
     const region = lane?.closest('.tracks');
-    if (!lane || !region || this.height === 0) return;
+    if (!lane || !region || this.height === 0 || region.clientHeight === 0) return;
     this.trace.scrollTarget = undefined;
     const {y, height} = (place && track.renderer?.boxOf?.(place)) ?? {y: 0, height: GROUP_HEIGHT};
     const top = lane.getBoundingClientRect().top + y - region.getBoundingClientRect().top;

@@ -1,7 +1,8 @@
-import {mdiAlertOutline} from '@mdi/js';
+import {mdiAlertOutline, mdiInformationOutline} from '@mdi/js';
 import m from 'mithril';
 import type {App} from '../core/app';
 import {hotkeyParts} from '../core/commands';
+import type {Limit} from '../generated/protocol';
 
 export function icon(path: string): m.Children {
   return m('svg.icon', {viewBox: '0 0 24 24', 'aria-hidden': 'true'}, m('path', {d: path}));
@@ -68,4 +69,9 @@ export function prose(text: string): m.Children {
 
 export function warningNotice({message}: {message: string}): m.Children {
   return m('.notice.warning', icon(mdiAlertOutline), m('p', prose(message)));
+}
+
+export function limitNotice({message, is_grave}: Limit): m.Children {
+  if (is_grave) return warningNotice({message});
+  return m('.notice', icon(mdiInformationOutline), m('p', prose(message)));
 }

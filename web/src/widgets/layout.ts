@@ -37,6 +37,10 @@ export function figures(rows: [name: string, value: m.Children, note?: m.Childre
   );
 }
 
+export function commandLine(command: string): m.Children {
+  return m('pre.command-line', {'aria-label': 'Command', tabindex: 0}, command);
+}
+
 export function hint(text: m.Children): m.Children {
   return m('p.hint', text);
 }

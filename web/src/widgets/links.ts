@@ -29,6 +29,6 @@ export function path(text: string): m.Children {
   return m('span.path', m('span.folder', text.slice(0, split)), m('span', text.slice(split)));
 }
 
-export function fileLink(trace: Trace, file: FileRef): m.Children {
-  return link(path(file.short), () => trace.select({kind: 'file', id: file.id}), file.path);
+export function fileLink(trace: Trace, file: FileRef, content = path(file.short)): m.Children {
+  return link(content, () => trace.select({kind: 'file', id: file.id, at: file.at}), file.path);
 }

@@ -3,6 +3,7 @@ import m from 'mithril';
 import * as format from '../base/format';
 import {toCsv, type Cell} from '../base/text';
 import type {App} from '../core/app';
+import {inFull} from '../engine/abridged';
 import {button, icon} from './controls';
 import {link} from './links';
 
@@ -69,10 +70,11 @@ class Table<Row> implements m.ClassComponent<Attrs<Row>> {
 
   view({attrs: {app, title, columns, rows, toolbar, empty}}: m.Vnode<Attrs<Row>>): m.Children {
     const sorted = this.sorted(columns, rows);
-    const copy = () => {
+    const copy = async () => {
+      const all = this.sorted(columns, await inFull(rows));
       const titles = columns.map(({title, unit}) => (unit ? `${title} (${unit})` : title));
-      const cells = sorted.map((row) => columns.map(({value}) => value(row)));
-      return app.copy(toCsv([titles, ...cells]), format.counted(rows.length, 'row'));
+      const cells = all.map((row) => columns.map(({value}) => value(row)));
+      return app.copy(toCsv([titles, ...cells]), format.counted(all.length, 'row'));
     };
     const largest = columns.map(({hasBars, value}) =>
       hasBars ? rows.reduce((most, row) => Math.max(most, Math.abs(Number(value(row)))), 0) : 0,

@@ -1,6 +1,6 @@
 import {once} from 'node:events';
 import {createReadStream, statSync} from 'node:fs';
-import {createServer} from 'node:http';
+import {createServer, type RequestListener} from 'node:http';
 import type {AddressInfo} from 'node:net';
 import path from 'node:path';
 
@@ -18,8 +18,8 @@ export interface Server {
 }
 
 /** A plain web server on loopback. Each key is a path prefix, and its value the folder behind it. */
-export async function serve(folders: Record<string, string>): Promise<Server> {
-  const server = createServer((request, response) => {
+export function serve(folders: Record<string, string>): Promise<Server> {
+  return listen((request, response) => {
     const name = new URL(request.url ?? '/', 'http://host').pathname.replace(/\/$/, '/index.html');
     const [prefix = '', folder] =
       Object.entries(folders).find(([start]) => name.startsWith(start)) ?? [];
@@ -31,6 +31,10 @@ export async function serve(folders: Record<string, string>): Promise<Server> {
       response.writeHead(200, {'content-type': type, 'content-length': stats.size}),
     );
   });
+}
+
+export async function listen(answer: RequestListener): Promise<Server> {
+  const server = createServer(answer);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {origin, close: () => server.close().closeAllConnections()};

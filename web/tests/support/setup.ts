@@ -45,6 +45,23 @@ export default async function setup(): Promise<() => void> {
   rmSync(path.join(edited, 'square.o'));
   record('flagged', edited, [...quickly, 'CFLAGS=-O1']);
   record('racy', project('make', 'racy'), [...quickly, 'table.h', 'racy.txt']);
+  record('names', project('make', 'names'), ['--', 'make', 'names']);
+  record('blind', project('make', 'blind'), ['--no-file-events', '--', 'make', '-j4', 'PAUSE=0.7']);
+  const quickTraces = ['--compiler-traces', '--', 'make', 'circle.o', 'CC=gcc', 'CFLAGS=-g'];
+  record('gcc', project('make', 'gcc'), quickTraces);
+  const wrapped = 'CC=timeout 99 ' + findProgram('clang', 'clang-14');
+  record('wrapped', project('make', 'wrapped'), [
+    '--compiler-traces',
+    '--',
+    'make',
+    'circle.o',
+    wrapped,
+  ]);
+  run(
+    'taskset',
+    ['-c', '0', BUILDPROF, '-o', file('one-core'), '--', 'make', '-j4', 'PAUSE=0'],
+    project('make', 'one-core'),
+  );
   record('ordered', project('make', 'ordered'), ['--', 'make', 'second']);
   copyFileSync(
     path.join(REPOSITORY, 'tests/fixtures/imports/format-1.buildprof'),
@@ -64,6 +81,7 @@ export default async function setup(): Promise<() => void> {
   );
   const whole = readFileSync(file('ripgrep'));
   writeFileSync(file('cut'), whole.subarray(0, Math.floor(whole.length * 0.7)));
+  writeFileSync(file('stump'), whole.subarray(0, 300));
   synthesise(file('wide'), 16_000, 40_000, 5000);
 
   await copyPage(file('make'), path.join(folder, 'page'));

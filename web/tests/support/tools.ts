@@ -26,6 +26,9 @@ export function perfettoFolder(): string {
   return folder;
 }
 
+/** A name for the tests' own server that Chromium does not take for loopback. */
+export const PLAIN_HOST = 'builds.test';
+
 export const browserOptions = {
   viewport: {width: 1366, height: 768},
   serviceWorkers: 'block' as const,
@@ -33,7 +36,7 @@ export const browserOptions = {
     executablePath: findProgram('chromium', 'chromium-browser', 'google-chrome'),
     args: [
       '--disable-background-networking',
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
     ],
   },
 };
@@ -71,6 +74,18 @@ export async function buildprofServe(args: string[], cwd?: string) {
   return {url, exited, stop: () => child.kill()};
 }
 
+/** Starts `buildprof --live` and returns the URL that it prints. */
+export async function buildprofLive(command: string[], cwd: string) {
+  const flags = ['--live', '--no-open', '--wait=30', '--port=0'];
+  const child = spawn(BUILDPROF, [...flags, '--', ...command], {
+    cwd,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const exited = once(child, 'close').then(([code]) => code as number | null);
+  const [line] = (await once(createInterface(child.stderr), 'line')) as [string];
+  return {url: /http:\S+/.exec(line)?.[0] ?? line, exited, stop: () => child.kill()};
+}
+
 /** Copies the page out of the binary, so that what is tested is what ships. */
 export async function copyPage(recording: string, folder: string): Promise<void> {
   const server = await buildprofOpen(recording);
@@ -81,6 +96,7 @@ export async function copyPage(recording: string, folder: string): Promise<void>
     'index.html',
     'offline.js',
     'assets.json',
+    'manual.html',
     'examples/ripgrep.buildprof',
     ...assets,
   ]) {

@@ -8,6 +8,8 @@ export class Viewer {
   readonly panel: Locator;
   /** The title of the drawer's panel. */
   readonly heading: Locator;
+  /** What weakens the answers in the panel. */
+  readonly limits: Locator;
 
   constructor(
     readonly page: Page,
@@ -15,6 +17,7 @@ export class Viewer {
   ) {
     this.panel = page.getByRole('tabpanel');
     this.heading = this.panel.getByRole('heading', {level: 2});
+    this.limits = this.panel.getByLabel('Limits');
   }
 
   async open(name: string, parameters = ''): Promise<void> {
@@ -102,6 +105,19 @@ export class Viewer {
     await this.page.mouse.down();
     await this.page.mouse.move(to.x, to.y, {steps: 4});
     await this.page.mouse.up();
+  }
+
+  async compareWith(file: string | string[]): Promise<void> {
+    const picker = this.page.waitForEvent('filechooser');
+    await this.click('Compare with…');
+    await (await picker).setFiles(file);
+    await expect(this.panel.getByRole('button', {name: 'Swap'})).toBeVisible();
+  }
+
+  async reload(): Promise<void> {
+    await this.settle();
+    await this.page.reload();
+    await this.expectState('ready');
   }
 
   async drop(file: string, target: Locator): Promise<void> {

@@ -1,12 +1,15 @@
 //! Which version of which file did each job make and read?
 
 mod files;
+mod lives;
 mod names;
+mod origins;
 mod shared_state;
 mod system;
 mod versions;
 
-pub use files::{Origin, OriginKind};
+pub use lives::Life;
+pub use origins::{Origin, OriginKind};
 
 pub(crate) use files::FileIndex;
 pub(crate) use versions::{UNWRITTEN, Use, Versions};

@@ -2,12 +2,13 @@
 
 use crate::analysis::Analysis;
 use crate::model::Warning;
+use crate::sorting::Sorting;
 use crate::text::counted;
 
 impl Analysis {
     pub(crate) fn abridged_edges_warning(&self) -> Option<Warning> {
         let mut paths = self.abridged_files.clone();
-        paths.sort_unstable();
+        paths.order();
         paths.dedup();
         let first = self.short_path(*paths.first()?);
         let others = match paths.len() - 1 {

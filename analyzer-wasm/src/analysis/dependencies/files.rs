@@ -4,6 +4,7 @@ use super::lineage::Lineage;
 use super::{Cause, Dependencies, Dependency};
 use crate::analysis::contents::{UNWRITTEN, Use, Versions};
 use crate::analysis::structure::Structure;
+use crate::sorting::Sorting;
 use crate::tools::is_ready_early;
 
 pub(super) fn add(
@@ -17,7 +18,7 @@ pub(super) fn add(
     }
     uses.retain(|used| used.version != UNWRITTEN);
     let base = |used: &Use| versions.all[used.version].base;
-    uses.sort_unstable_by_key(base);
+    uses.order_by_key(base);
     for uses in uses.chunk_by(|one, other| base(one) == base(other)) {
         Lineage::new(structure.build, structure.jobs, versions, uses).add_to(found);
     }

@@ -5,6 +5,7 @@ use crate::analysis::Groups;
 use crate::analysis::load::Need;
 use crate::analysis::structure::{JobId, Jobs};
 use crate::model::{Column, Id, Nanos, StrId, define_id};
+use crate::sorting::Sorting;
 use std::cmp::Reverse;
 
 define_id! {
@@ -163,7 +164,7 @@ fn sort_key(edge: &Dependency) -> (JobId, JobId, Reverse<(Nanos, Option<StrId>)>
 
 /// Keeps one edge for each file, and an inferred one only where no file says as much.
 fn without_repeats(mut edges: Vec<Dependency>) -> Column<DependencyId, Dependency> {
-    edges.sort_unstable_by_key(sort_key);
+    edges.order_by_key(sort_key);
     edges.dedup_by(|edge, kept| {
         (edge.to, edge.from) == (kept.to, kept.from)
             && (edge.cause == kept.cause || edge.is_inferred())

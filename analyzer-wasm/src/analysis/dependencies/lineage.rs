@@ -10,6 +10,7 @@ use super::{Cause, Dependencies, Dependency, Join};
 use crate::analysis::contents::{UNWRITTEN, Use, Versions};
 use crate::analysis::structure::{JobId, Jobs};
 use crate::model::{Build, Nanos, StrId};
+use crate::sorting::Sorting;
 use crate::tools::is_ready_early;
 use std::ops::Range;
 
@@ -57,7 +58,7 @@ impl Lineage {
             path: build.files.path[used.event],
         };
         let mut readers: Vec<Reader> = uses.iter().map(reader).collect();
-        readers.sort_unstable();
+        readers.order();
         readers.dedup();
         let last_early_reader =
             readers.iter().rposition(|reader| is_ready_early(build.strings.bytes(reader.path)));
@@ -83,7 +84,7 @@ impl Lineage {
             let ready = if is_early { version.renamed_at.unwrap_or(first_read) } else { span.end };
             writers.push(Writer { turn, ready: ready.min(span.end) });
         }
-        writers.sort_unstable_by_key(|writer| writer.turn);
+        writers.order_by_key(|writer| writer.turn);
         Self { writers, readers }
     }
 

@@ -26,6 +26,7 @@ use super::Analysis;
 use super::contents::{Use, Versions};
 use super::structure::{JobId, Structure};
 use crate::model::{Column, Nanos, StrId, define_id};
+use crate::sorting::Sorting;
 use timing::Timing;
 
 define_id! {
@@ -128,7 +129,7 @@ impl Dependencies {
 fn by_end(structure: Structure, family: &[JobId]) -> Vec<JobId> {
     let mut jobs = family.to_vec();
     jobs.retain(|&job| structure.span(job).duration() > 0);
-    jobs.sort_by_key(|&job| structure.span(job).end);
+    jobs.order_by_key(|&job| structure.span(job).end);
     jobs
 }
 

@@ -4,6 +4,7 @@ use super::{Dependencies, Graph, NodeId, declared, own_work, script};
 use crate::analysis::Analysis;
 use crate::analysis::structure::JobId;
 use crate::model::Column;
+use crate::sorting::Sorting;
 
 impl Analysis {
     /// Of these pairs, those whose second job nothing declared keeps from starting before the first
@@ -22,7 +23,7 @@ impl Analysis {
             graph.edges_in[to].binary_search_by_key(&from, |&edge| graph.edges[edge].from).is_ok()
         };
         pairs.retain(|pair| !is_direct(pair));
-        pairs.sort_unstable_by_key(|&(from, to)| (position[exit(from)], to));
+        pairs.order_by_key(|&(from, to)| (position[exit(from)], to));
         pairs.dedup();
 
         // One sweep follows 64 jobs, each as a bit, as far as the last job that must wait for one.

@@ -4,6 +4,7 @@ use super::{Cause, Dependencies, Dependency, by_end};
 use crate::analysis::Span;
 use crate::analysis::structure::{JobId, Occupancy, Pool, PoolId, Structure};
 use crate::model::{Column, Nanos};
+use crate::sorting::Sorting;
 
 /// A job that starts within this time of another's end started "just as" that one ended.
 pub(crate) const JUST_AFTER: Nanos = 50_000_000;
@@ -100,7 +101,7 @@ impl Idle {
                     all.push(Span { start: end.saturating_sub(SHORTEST_IDLE), end });
                 }
             }
-            all.sort_by_key(|span| (span.end, span.duration()));
+            all.order_by_key(|span| (span.end, span.duration()));
         }
         let mut sure = all.clone();
         sure.retain(|span| span.duration() >= SURE_IDLE);

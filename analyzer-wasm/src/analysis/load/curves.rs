@@ -3,6 +3,7 @@
 use crate::analysis::structure::{Tree, lifetime};
 use crate::analysis::{Groups, Span};
 use crate::model::{Build, Nanos, ProcessId};
+use crate::sorting::Sorting;
 
 /// A value over time, which is 0 before the first point and holds from each point to the next.
 #[derive(Clone, Debug, Default)]
@@ -179,7 +180,7 @@ pub(super) fn sweep(parts: impl Iterator<Item = (Span, f64)>, mut visit: impl Fn
     for (span, value) in parts.filter(|(span, value)| span.duration() > 0 && *value > 0.0) {
         changes.extend([(span.start, value), (span.end, -value)]);
     }
-    changes.sort_unstable_by_key(|&(time, _)| time);
+    changes.order_by_key(|&(time, _)| time);
     let (mut total, mut open) = (0.0, 0i64);
     for changes in changes.chunk_by(|one, other| one.0 == other.0) {
         for &(_, change) in changes {

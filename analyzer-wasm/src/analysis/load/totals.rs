@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Span};
 use crate::model::{Column, Nanos, ProcessId, seconds};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -94,7 +95,7 @@ impl Analysis {
             sum.max_rss_bytes = sum.max_rss_bytes.max(peak);
         }
         let mut totals: Vec<Total> = sums.into_iter().map(|(name, sum)| sum.finish(name)).collect();
-        totals.sort_by(|a, b| b.weighted_s.total_cmp(&a.weighted_s).then(a.name.cmp(&b.name)));
+        totals.order_by(|a, b| b.weighted_s.total_cmp(&a.weighted_s).then(a.name.cmp(&b.name)));
         totals
     }
 
@@ -176,7 +177,7 @@ impl Analysis {
 
 impl Sum {
     fn finish(mut self, name: Cow<str>) -> Total {
-        self.durations.sort_unstable();
+        self.durations.order();
         let count = self.durations.len();
         let percentile = |percent: usize| self.durations[(count * percent).div_ceil(100) - 1];
         Total {

@@ -4,6 +4,7 @@ use super::simulation::{Machine, Work};
 use crate::analysis::structure::{JobId, JobKind, PoolId};
 use crate::analysis::{Analysis, DependencyId};
 use crate::model::{Column, Machines, Nanos};
+use crate::sorting::Sorting;
 
 /// Whatever is left out stays as it was recorded.
 #[derive(Clone, Debug, Default)]
@@ -58,11 +59,7 @@ impl Analysis {
             followers: Vec::new(),
         };
         for pool in self.pools.all.iter() {
-            let default = pool.slots.and_then(|slots| slots.default);
-            let slots = match (default, scenario.cores) {
-                (Some(default), Some(cores)) if pool.follows_cores => default(cores),
-                _ => pool.capacity,
-            };
+            let slots = pool.capacity_with(scenario.cores);
             let asked = scenario.jobs.filter(|_| !pool.keeps_its_limit);
             machine.slots.push(asked.unwrap_or(slots).max(1));
         }
@@ -143,7 +140,7 @@ impl Analysis {
             });
             machine.followers.extend((first != job).then_some((first, job)));
         }
-        machine.followers.sort_unstable();
+        machine.followers.order();
     }
 
     fn lighten(&self, savings: &[(JobId, f64)], machine: &mut Machine) {

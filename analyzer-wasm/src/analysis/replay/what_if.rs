@@ -1,7 +1,8 @@
 //! Predictions, with what they assume.
 
 use super::{Change, Scenario};
-use crate::analysis::{Analysis, Job, Order};
+use crate::analysis::{Analysis, Job, Order, Pool};
+use crate::sorting::Sorting;
 use crate::text::counted;
 use serde::Serialize;
 
@@ -68,7 +69,7 @@ impl Analysis {
         for pool in self.pools.all.iter().filter(|pool| pool.keeps_its_limit && !pool.is_script) {
             pools.extend(pool.owner.filter(|_| pool.changes.len() > 2).map(|it| self.job(it)));
         }
-        pools.sort_by_key(|driver| std::cmp::Reverse(driver.span.duration()));
+        pools.order_by_key(|driver| std::cmp::Reverse(driver.span.duration()));
         let named =
             pools.iter().take(LIMITS_NAMED).map(|it| format!("`{}`", self.label(it.process)));
         let more = pools.len().saturating_sub(LIMITS_NAMED);
@@ -79,8 +80,13 @@ impl Analysis {
     }
 
     fn assumptions(&self, scenario: &Scenario) -> Vec<String> {
+        let follows_cores = |pool: &Pool| pool.capacity_with(scenario.cores) != pool.capacity;
         let slots = match scenario.jobs {
             Some(jobs) => format!("Up to {} at once", counted(jobs as usize, "job")),
+            None if self.pools.all.iter().any(follows_cores) => {
+                "A driver with no limit given runs as many jobs as it does on that many cores"
+                    .to_owned()
+            }
             None => "Each driver keeps its limit on jobs".to_owned(),
         };
         let mut assumptions = vec![

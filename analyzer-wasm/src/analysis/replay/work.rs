@@ -5,6 +5,7 @@ use crate::analysis::load::Need;
 use crate::analysis::structure::JobId;
 use crate::analysis::{Analysis, Span};
 use crate::model::{Column, Machines, Nanos};
+use crate::sorting::Sorting;
 
 /// While other jobs run, a longer gap before a job is a hidden wait rather than the driver's work.
 const LONGEST_DISPATCH: Nanos = 20_000_000;
@@ -41,7 +42,7 @@ impl Analysis {
         let (all, family) = (&self.jobs.all, self.jobs.children(driver));
         let whole = driver.map_or(Span { start: 0, end: self.wall() }, |driver| all[driver].span);
         let mut ends: Vec<Nanos> = family.iter().map(|&job| all[job].span.end).collect();
-        ends.sort_unstable();
+        ends.order();
         let first_start = family.first().map_or(whole.start, |&first| all[first].span.start);
         let (mut previous_start, mut busy_until) = (first_start, first_start);
         for &job in family {

@@ -2,6 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::model::{ProcessId, Status};
+use crate::sorting::Sorting;
 use crate::tools::{HandOff, daemon_at};
 use foldhash::HashSet;
 
@@ -36,7 +37,7 @@ impl Analysis {
             clients.extend(hand_off.map(|hand_off| (connect.process, hand_off)));
         }
         clients.retain(|(client, it)| !served.contains(client) && !started.contains(it.daemon));
-        clients.sort_by_key(|&(client, _)| client);
+        clients.order_by_key(|&(client, _)| client);
         clients.dedup_by_key(|&mut (client, _)| client);
         clients
     }

@@ -280,6 +280,23 @@ impl Identities {
     }
 }
 
+/// What a program seems to be as it starts, when nothing is known of its children.
+pub(crate) struct Impression {
+    pub label: String,
+    pub category: Category,
+    pub role: Role,
+}
+
+impl Impression {
+    pub fn of(build: &Build, exec: &Exec) -> Self {
+        let mut identities = Identities { names: Strings::default(), of: Column::default() };
+        let (tool, program) = identify(build, exec);
+        let Identity { label, category, role, .. } =
+            identities.of_program(build, exec, tool, &program);
+        Self { label: identities.text(label).to_owned(), category, role }
+    }
+}
+
 impl Identity {
     fn builds(&self) -> bool {
         matches!(self.category, Category::Compile | Category::Link)

@@ -3,6 +3,7 @@
 use super::{Identities, Tree, lifetime};
 use crate::analysis::{Groups, Span};
 use crate::model::{Build, Column, FileOp, Id, Nanos, ProcessId, Status, define_id};
+use crate::sorting::Sorting;
 use crate::tools::{Category, Role};
 
 /// A driver's own stretch of work counts as a step from this length on.
@@ -105,7 +106,7 @@ impl Jobs {
         input.add_own_work(&mut all);
 
         let mut by_start: Vec<JobId> = all.ids().collect();
-        by_start.sort_by_key(|&job| all[job].span.start);
+        by_start.order_by_key(|&job| all[job].span.start);
         let top = JobId::from_index(all.len());
         let families = by_start.iter().map(|&job| (all[job].parent.unwrap_or(top), job));
         let mut jobs = Self { children: Groups::new(all.len() + 1, families), all, of_process };

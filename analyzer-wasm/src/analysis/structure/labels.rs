@@ -2,6 +2,7 @@
 
 use super::{Duties, Identities, JobId, JobKind, Jobs};
 use crate::model::{Build, Column, FileFlags, FileOp, ProcessId, StrId};
+use crate::sorting::Sorting;
 use crate::text::shortened;
 use crate::tools::{Category, Role, file_name, is_hash_flag};
 use foldhash::{HashMap, HashSet};
@@ -120,7 +121,7 @@ impl<'a> Labels<'a> {
             }
         }
         let mut words = Vec::from_iter(words);
-        words.sort_unstable();
+        words.order();
         words
     }
 

@@ -15,7 +15,7 @@ pub use jobs::{Job, JobId, JobKind};
 pub use pools::PoolId;
 
 pub(crate) use duties::{Duties, job_with};
-pub(crate) use identity::{Identities, Identity};
+pub(crate) use identity::{Identities, Identity, Impression};
 pub(crate) use jobs::Jobs;
 pub(crate) use pools::{Occupancy, Pool, Pools, Seat, UNLIMITED};
 pub(crate) use tree::{Tree, lifetime};
@@ -93,9 +93,14 @@ impl Analysis {
 
     /// The most jobs that the build's main driver allowed at once, if it had a limit.
     pub fn recorded_slots(&self) -> Option<u32> {
+        self.slots_with(None)
+    }
+
+    /// The same on another number of cores, which a driver with no limit given goes by.
+    pub fn slots_with(&self, cores: Option<u32>) -> Option<u32> {
         let pools = self.pools.all.iter().filter(|pool| !pool.is_script && !pool.keeps_its_limit);
         let main = pools.max_by_key(|pool| pool.changes.len())?;
-        (main.capacity != UNLIMITED && main.changes.len() > 2).then_some(main.capacity)
+        (main.capacity != UNLIMITED && main.changes.len() > 2).then(|| main.capacity_with(cores))
     }
 
     /// The rule for which make or Ninja started the job.

@@ -3,6 +3,7 @@
 use super::limit::{Limit, Limits};
 use super::{Duties, Identities, JobId, Jobs};
 use crate::model::{Build, Column, Nanos, define_id};
+use crate::sorting::Sorting;
 use crate::tools::{Role, Slots};
 use foldhash::HashMap;
 
@@ -137,7 +138,7 @@ impl Pools {
             }
         }
         for (pool, events) in self.all.iter_mut().zip(events.iter_mut()) {
-            events.sort_unstable();
+            events.order();
             let mut taken = 0;
             for &(time, starts, job) in events.iter() {
                 taken = if starts { taken + 1 } else { taken - 1 };
@@ -174,5 +175,15 @@ impl Pool {
         self.capacity = self.capacity.max(1);
         // Of a log with no overlap, nothing is known but the order.
         self.is_script |= !build.meta.real_processes && self.peak == 1;
+    }
+}
+
+impl Pool {
+    /// On so many cores, or on those that it had.
+    pub fn capacity_with(&self, cores: Option<u32>) -> u32 {
+        match (self.slots.and_then(|slots| slots.default), cores) {
+            (Some(default), Some(cores)) if self.follows_cores => default(cores),
+            _ => self.capacity,
+        }
     }
 }

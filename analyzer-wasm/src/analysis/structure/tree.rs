@@ -2,6 +2,7 @@
 
 use crate::analysis::{Groups, Span};
 use crate::model::{Build, Column, ProcessId, Processes};
+use crate::sorting::Sorting;
 use foldhash::HashSet;
 
 pub(crate) struct Tree {
@@ -23,7 +24,7 @@ impl Tree {
     pub fn new(build: &Build) -> Self {
         let (processes, count) = (&build.processes, build.processes.count());
         let mut by_start: Vec<ProcessId> = processes.ids().collect();
-        by_start.sort_by_key(|&process| processes.start[process]);
+        by_start.order_by_key(|&process| processes.start[process]);
         let families = by_start.iter().filter_map(|&child| Some((processes.parent[child]?, child)));
         let children = Groups::new(count, families);
         let mut roots = by_start;

@@ -9,6 +9,7 @@ mod residents;
 use super::graft::{Graft, clock_shift};
 use crate::import;
 use crate::model::{Build, Column, Daemon, Nanos, NoticeKind, ProcessId, Status, StrId};
+use crate::sorting::Sorting;
 use clients::Clients;
 use foldhash::HashMap;
 use residents::Residents;
@@ -25,7 +26,7 @@ pub struct Visit {
 pub fn add_daemon(build: &mut Build, part: &Build, visits: &[Visit]) -> Option<()> {
     let shift = clock_shift(build.meta.unix_time_ns?, part.meta.unix_time_ns?);
     let mut visits = visits.to_vec();
-    visits.sort_by_key(|visit| (visit.daemon_pid, visit.time_ns));
+    visits.order_by_key(|visit| (visit.daemon_pid, visit.time_ns));
     for visits in visits.chunk_by(|one, other| one.daemon_pid == other.daemon_pid) {
         let residents = Residents::of(part, visits[0].daemon_pid)?;
         let clients = Clients::new(build, visits);

@@ -3,6 +3,7 @@
 use super::{Dialect, Job, Place, Role, Scalar, Span};
 use crate::import::{ImportError, limits};
 use crate::model::{Build, Exec, Nanos, Phase, ProcessId, Status, Timing};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 use std::cmp::Reverse;
 
@@ -89,7 +90,7 @@ fn entries(spans: Vec<Span<'_>>, dialect: &Dialect) -> Result<(Vec<Entry>, usize
             role,
         });
     }
-    entries.sort_by_key(|entry| match &entry.role {
+    entries.order_by_key(|entry| match &entry.role {
         Role::Job(job) => (entry.start, false, job.id, Reverse(entry.end)),
         _ => (entry.start, true, None, Reverse(entry.end)),
     });

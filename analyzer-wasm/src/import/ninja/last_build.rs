@@ -6,6 +6,7 @@
 //! the row's build began, unless the command left an old file in place.
 
 use super::Row;
+use crate::sorting::Sorting;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 
@@ -151,7 +152,7 @@ impl Clock {
             .filter(|row| !self.is_stale(row) && (one_build || row.end_ms <= last_end_ms))
             .copied()
             .collect();
-        chosen.sort_by_key(|row| row.mtime);
+        chosen.order_by_key(|row| row.mtime);
         let mut outputs = HashSet::default();
         chosen.into_iter().rev().filter(|row| outputs.insert(row.output)).collect()
     }

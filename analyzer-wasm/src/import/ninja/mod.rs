@@ -4,6 +4,7 @@ mod last_build;
 
 use super::{ImportError, Importer, caveat, limits, malformed, mark_incomplete};
 use crate::model::{Build, Status};
+use crate::sorting::Sorting;
 
 pub(super) const IMPORTER: Importer<str> =
     Importer { format: "Ninja log", recognises: |text| version(text).is_some(), read };
@@ -83,7 +84,7 @@ fn row(line: &str) -> Option<Row<'_>> {
 }
 
 fn add_jobs(build: &mut Build, mut rows: Vec<Row<'_>>) -> Result<(), ImportError> {
-    rows.sort_by_key(|row| (row.start_ms, row.end_ms, row.command_hash, row.output));
+    rows.order_by_key(|row| (row.start_ms, row.end_ms, row.command_hash, row.output));
     let same_command = |a: &Row, b: &Row| {
         (a.start_ms, a.end_ms, a.command_hash) == (b.start_ms, b.end_ms, b.command_hash)
     };

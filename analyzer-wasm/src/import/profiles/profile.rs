@@ -1,6 +1,7 @@
 //! The phases that one run of a compiler or linker reported about itself.
 
 use crate::model::{Build, Nanos, Phase, ProcessId, StrId, Strings, Timing};
+use crate::sorting::Sorting;
 use std::cmp::Reverse;
 
 #[derive(Debug, Default)]
@@ -49,7 +50,7 @@ impl Profile {
     /// Orders what [`Self::add`] gave by thread, start and then longest first.
     pub fn sorted(mut self) -> Self {
         self.rows.reverse();
-        self.rows.sort_by_key(|row| (row.thread, row.start, Reverse(row.duration)));
+        self.rows.order_by_key(|row| (row.thread, row.start, Reverse(row.duration)));
         self
     }
 

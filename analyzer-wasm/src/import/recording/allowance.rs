@@ -1,6 +1,7 @@
 //! The cores and memory of a build whose command sets its own limits, as `taskset -c 0 make` does.
 
 use crate::model::{Build, Id, Nanos};
+use crate::sorting::Sorting;
 use buildprof_proto::{Exit, Header, Limits};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -49,7 +50,7 @@ impl Allowance {
 
     fn count_processors(&self, build: &Build) -> u32 {
         let mut masks = Vec::from_iter(self.work_by_mask(build));
-        masks.sort_by_key(|&(_, work)| Reverse(work));
+        masks.order_by_key(|&(_, work)| Reverse(work));
         let all_work: f64 = masks.iter().map(|&(_, work)| work as f64).sum();
         let (mut union, mut covered) = (Vec::<u8>::new(), 0.0);
         for (mask, work) in masks {

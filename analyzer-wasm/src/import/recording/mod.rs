@@ -1,6 +1,7 @@
 //! Our own recordings.
 
 mod allowance;
+pub(super) mod growing;
 mod parts;
 mod rules;
 mod stamps;

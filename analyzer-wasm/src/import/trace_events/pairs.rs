@@ -1,6 +1,7 @@
 //! Joins begin and end events into spans.
 
 use super::{Scalar, Span};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 
 /// The events that may close one another.
@@ -43,10 +44,10 @@ impl<'a> Pairs<'a> {
 
     /// The spans, and the number of ends that closed nothing.
     pub fn finish(mut self) -> (Vec<Span<'a>>, usize) {
-        self.marks.sort_by_key(|(scope, _)| *scope);
+        self.marks.order_by_key(|(scope, _)| *scope);
         for marks in self.marks.chunk_by_mut(|a, b| a.0 == b.0) {
             if !pair_as_written(marks) {
-                marks.sort_by_key(|(_, mark)| mark.time());
+                marks.order_by_key(|(_, mark)| mark.time());
             }
         }
         let (mut spans, mut open, mut strays) = (Vec::<Span>::new(), Open::default(), 0);

@@ -7,6 +7,7 @@ use crate::rebuild::gaps::warning;
 use crate::rebuild::project::Project;
 use crate::rebuild::reach::Reach;
 use crate::rebuild::steps::{Decider, StepId, Steps};
+use crate::sorting::Sorting;
 use crate::text::counted;
 use crate::tools::{Role, file_name, lists_its_inputs};
 use foldhash::{HashMap, HashSet};
@@ -72,7 +73,7 @@ fn suspects(
             suspects.push((path, step, job));
         }
     }
-    suspects.sort_unstable();
+    suspects.order();
     suspects.dedup_by_key(|&mut (path, step, _)| (path, step));
     suspects
 }

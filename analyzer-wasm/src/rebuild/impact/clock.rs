@@ -5,6 +5,7 @@ use crate::analysis::{Analysis, Change, JobId, Scenario};
 use crate::model::{Column, Nanos, seconds};
 use crate::rebuild::reach::Reach;
 use crate::rebuild::steps::{Decider, StepId, Steps};
+use crate::sorting::Sorting;
 
 /// So many jobs are replayed for all files together, and each file after that gets an estimate.
 const MOST_JOBS_REPLAYED: usize = 600_000;
@@ -83,7 +84,7 @@ impl<'a> Clock<'a> {
     /// The longest chain, or the work spread over all slots if that takes longer.
     fn estimate(&mut self, reach: &Reach, stale: &mut [StepId]) -> f64 {
         let analysis = self.analysis;
-        stale.sort_unstable_by_key(|&step| self.position[step]);
+        stale.order_by_key(|&step| self.position[step]);
         let (mut longest, mut work) = (0, 0);
         for &step in stale.iter() {
             let own: Nanos =

@@ -10,7 +10,7 @@ use super::reach::Reach;
 use super::steps::{Decider, StepId, Steps};
 use crate::analysis::{Analysis, FlagKind, Scenario};
 use crate::model::{Column, Nanos, ProcessId, StrId, Warning, seconds};
-use crate::sorting::largest_first;
+use crate::sorting::{Sorting, largest_first};
 use crate::text::counted;
 use clock::Clock;
 use first_time::FirstTime;
@@ -139,7 +139,7 @@ impl Costing<'_> {
             (self.analysis.build(), self.steps, Project::new(self.analysis));
         let mut sources = Vec::from_iter(self.reach.triggered.keys().copied());
         sources.retain(|&path| path != StrId::EMPTY && project.has_source(steps, path));
-        sources.sort_unstable();
+        sources.order();
         // Files that trigger the same steps cost the same.
         let (mut groups, mut index_of) =
             (Vec::<(Vec<StepId>, Vec<StrId>)>::new(), HashMap::default());

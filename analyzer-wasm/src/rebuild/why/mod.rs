@@ -9,7 +9,7 @@ use super::gaps::{self, warning};
 use super::steps::{StepId, Steps};
 use crate::analysis::{Analysis, JobId};
 use crate::model::{Moment, Nanos, ProcessId, StrId, Warning, seconds};
-use crate::sorting::largest_first;
+use crate::sorting::{Sorting, largest_first};
 use crate::text::counted;
 use crate::tools::Fix;
 use reasons::{Examiner, Reason};
@@ -164,12 +164,12 @@ impl RootCause {
         let first = &roots.all[group[0]];
         let mut members =
             Vec::from_iter(group.iter().flat_map(|&root| &roots.all[root].steps).copied());
-        members.sort_unstable();
+        members.order();
         let jobs = || members.iter().flat_map(|&step| steps.jobs_of(step));
         let text = |path: StrId| steps.files.text(analysis.build(), path).into_owned();
 
         let mut other_paths = first.also_changed.clone();
-        other_paths.sort_unstable();
+        other_paths.order();
         other_paths.dedup();
         other_paths.extend(group[1..].iter().filter_map(|&root| roots.all[root].reason.path()));
         let unchanged = unchanged_paths(examiner, roots, first);
@@ -230,7 +230,7 @@ fn unchanged_paths(examiner: &Examiner, roots: &Roots, root: &Root) -> Vec<StrId
     let (build, files) = (examiner.analysis.build(), &examiner.steps.files);
     let handed_on = root.steps.iter().filter_map(|&step| Some(roots.places[step]?.after?.1));
     let mut paths = Vec::from_iter(handed_on.chain(root.reason.path()));
-    paths.sort_unstable();
+    paths.order();
     paths.dedup();
     let is_as_earlier = |path| {
         let earlier = root.steps.first().and_then(|&step| examiner.earlier_of(step));

@@ -8,6 +8,7 @@ use crate::rebuild::earlier::Earlier;
 use crate::rebuild::files::{Old, calendar_time};
 use crate::rebuild::steps::{Decider, StepId, Steps};
 use crate::rebuild::triggers::{Link, Trigger, watches};
+use crate::sorting::Sorting;
 use crate::tools::{extension, file_name, folder_of, is_go_cache_entry, is_incidental_variable};
 use foldhash::HashMap;
 
@@ -191,7 +192,7 @@ impl<'a> Examiner<'a> {
                 && !matches!(extension(&path), "o" | "dwo" | "txt")
         });
         // Its list of inputs is the least telling.
-        outputs.sort_by_key(|&path| extension(&strings.text(path)) == "d");
+        outputs.order_by_key(|&path| extension(&strings.text(path)) == "d");
         outputs
     }
 
@@ -213,7 +214,7 @@ impl<'a> Examiner<'a> {
                 }
             }
         }
-        changed.sort_unstable_by(|one, other| other.cmp(one));
+        changed.order_by(|one, other| other.cmp(one));
         // Ninja remembers when a `restat` rule last ran, which its outputs do not show.
         let rule = self.steps.all[step].rule;
         if rule.is_some_and(|(book, rule)| self.analysis.build().rulebooks[book].rule(rule).restat)

@@ -11,7 +11,7 @@ use super::output::Output;
 use super::sys::{inherited, process};
 use super::{budget, log, log::log, tracer};
 use crate::messages::say;
-use crate::record::{Outcome, Settings};
+use crate::record::{OnSpool, Outcome, Settings};
 use anyhow::{Context, bail};
 pub use apart::run_apart;
 use launch::Suspended;
@@ -23,9 +23,10 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
 
 /// An error means that the build was not started.
-pub fn record(settings: &Settings) -> anyhow::Result<Outcome> {
+pub fn record(settings: &Settings, on_spool: OnSpool) -> anyhow::Result<Outcome> {
     log::open();
     let output = Output::prepare(&settings.output)?;
+    on_spool(&output.spool);
     let outcome = record_to(&output, settings);
     if outcome.is_err() {
         output.discard();

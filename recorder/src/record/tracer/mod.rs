@@ -43,18 +43,17 @@ use super::fast_path::FastPath;
 use super::key::Key;
 use super::output::Output;
 use super::sys::reserve;
-use super::{Settings, budget, limits, log, procfs};
+use super::{Settings, budget, limits, log};
 use buildprof_proto::{Header, NoticeKind};
 use daemons::Host;
 use nix::sys::ptrace::{self, Options};
-use nix::unistd::{self, Pid};
+use nix::unistd::Pid;
 use plan::Plan;
 use polling::Poller;
 use session::Session;
 use std::ffi::CStr;
-use std::fs::{self, File};
-use std::os::fd::{AsFd, AsRawFd, RawFd};
-use std::{env, io, thread};
+use std::os::fd::{AsFd, AsRawFd};
+use std::{env, thread};
 use stop_loop::StopLoop;
 
 pub const TITLE: &CStr = c"bp-tracer";
@@ -66,7 +65,7 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
     keep.extend(log::descriptor());
     let key = Key::of_user();
     let variables = key.map_or(Vec::new(), Key::environment);
-    let left = leave_surroundings(&keep);
+    let left = super::detach::leave_surroundings(TITLE, &keep);
     let machine = limits::machine();
     let limits = limits::of(Pid::this());
     let Some(Message::Attach { pid, filtered, too_little_cpu }) = control.receive() else {
@@ -109,24 +108,6 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
         }
     });
     0
-}
-
-/// Holds on to nothing that the user or the build could notice: terminal, pipes or folder.
-fn leave_surroundings(keep: &[RawFd]) -> io::Result<()> {
-    unistd::setsid()?;
-    env::set_current_dir("/")?;
-    procfs::retitle(TITLE);
-    let null = File::options().read(true).write(true).open("/dev/null")?;
-    unistd::dup2_stdin(&null).and(unistd::dup2_stdout(&null)).and(unistd::dup2_stderr(&null))?;
-    drop(null);
-    let open = fs::read_dir("/proc/self/fd")
-        .map_err(|error| io::Error::other(format!("/proc is not mounted ({error})")))?;
-    let open: Vec<RawFd> =
-        open.filter_map(|fd| fd.ok()?.file_name().to_str()?.parse().ok()).collect();
-    for fd in open.into_iter().filter(|fd| *fd > 2 && !keep.contains(fd)) {
-        let _ = unistd::close(fd);
-    }
-    Ok(())
 }
 
 fn seize(root: Pid, filtered: bool) -> nix::Result<()> {

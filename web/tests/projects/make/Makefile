@@ -29,3 +29,17 @@ racy.txt:
 # Its names would be markup in a page and a formula in a spreadsheet.
 hostile:
 	mkdir '=1+1' && cd '=1+1' && touch '<img src=x onerror=alert(1)>'
+
+# One temporary name for two archives, a renamed folder, a symbolic link and a copy.
+names: circle.o square.o cube.o
+	ar rc tmp.a circle.o && mv tmp.a liba.a
+	ar rc tmp.a square.o && mv tmp.a libb.a
+	mkdir d && ar rc d/l.a cube.o && mv d final
+	ln -s liba.a link.a
+	cmake -E copy libb.a copy.a
+	nm final/l.a link.a copy.a > names
+
+# Its first job lasts until the file `go` is there.
+held: circle.o
+	perl -e 'select undef, undef, undef, 0.05 until -e "go"'
+	$(CC) -c square.c

@@ -4,6 +4,7 @@
 use crate::analysis::dependencies::{Cause, Dependencies, Join};
 use crate::analysis::structure::{JobId, Structure};
 use crate::model::Nanos;
+use crate::sorting::Sorting;
 
 /// A gate gives an edge from each of its jobs while it has at most this many.
 const MOST_SOURCES: usize = 8;
@@ -43,7 +44,7 @@ impl<'a> Gates<'a> {
             return first.copied().unwrap_or_default();
         }
         let mut sources = Vec::from_iter(gates.iter().flat_map(|&gate| self.of(gate)).copied());
-        sources.sort_unstable();
+        sources.order();
         sources.dedup();
         if sources.len() <= MOST_SOURCES {
             return self.push(&sources);

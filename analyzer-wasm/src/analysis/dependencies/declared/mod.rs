@@ -6,6 +6,7 @@ mod rules;
 use super::{Cause, Dependencies};
 use crate::analysis::structure::{JobId, Structure, job_with};
 use crate::model::{Duty, Nanos, ProcessId, Rulebook};
+use crate::sorting::Sorting;
 use foldhash::HashMap;
 use gates::{Gate, Gates};
 use rules::{RuleId, Rules};
@@ -40,7 +41,7 @@ pub(super) fn add(structure: Structure, found: &mut Dependencies) {
         for duty in &book.duties {
             tasks.extend(job_with(duty, book, structure.jobs).map(|job| (job, duty)));
         }
-        tasks.sort_by_key(|&(job, _)| (structure.span(job).start, job));
+        tasks.order_by_key(|&(job, _)| (structure.span(job).start, job));
         let progress = tools.entry(book.process).or_default();
         add_book(book, &tasks, progress, &mut gates);
         progress.enter(Stage::None, 0, &mut gates);

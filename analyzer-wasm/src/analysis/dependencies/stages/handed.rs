@@ -4,6 +4,7 @@
 
 use crate::analysis::contents::{UNWRITTEN, Versions};
 use crate::model::{Build, Column, FileEventId, FileFlags, FileOp, ProcessId, StrId};
+use crate::sorting::Sorting;
 use crate::tools::file_name;
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
@@ -65,7 +66,7 @@ pub(super) fn find(
         let made = made.filter(|&made| came_first(made) || !is_of_own_build);
         handed.extend(made.map(|made| HandOver { made, read }));
     }
-    handed.sort_unstable_by_key(|it| it.read);
+    handed.order_by_key(|it| it.read);
     handed
 }
 
