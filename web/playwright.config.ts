@@ -12,6 +12,7 @@ export default defineConfig({
   use: {...browserOptions, actionTimeout: 30_000},
   projects: [
     {name: 'chromium', use: {permissions: ['clipboard-read', 'clipboard-write']}},
+    // Playwright is pinned, since later ones send a command that Firefox ESR lacks.
     {
       name: 'firefox',
       grep: /@firefox/,

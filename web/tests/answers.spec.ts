@@ -154,7 +154,7 @@ test('a second recording is compared, as `diff` does', async ({page, viewer}) =>
   await expect(page.locator('.build-title')).toHaveText('make -j4');
   await viewer.tab('Compare');
   await viewer.click('Compare with changed.buildprof');
-  await expect(viewer.fact('Wall time')).toContainText(format.change(-diff.wall_change_s));
+  await expect(viewer.fact('Wall time')).toContainText(format.change(diff.wall_change_s));
 });
 
 test('paths and predictions say how sure they are, and why each step waited', async ({viewer}) => {

@@ -6,7 +6,7 @@ test('words in quotes find whole arguments @firefox', async ({page, viewer}) => 
       `\0${argv.join('\0')}\0`.includes(`\0${words.join('\0')}\0`),
     );
   await viewer.open('ripgrep');
-  for (const words of [['-g'], ['-C', 'opt-level=3']]) {
+  for (const words of [['-m'], ['-C', 'opt-level=3']]) {
     expect(having(...words).length).toBeGreaterThan(1);
     await page.getByRole('combobox').fill(`"${words.join(' ')}"`);
     await expect(page.locator('.hits')).toHaveText(`${having(...words).length} matches`);

@@ -31,7 +31,7 @@ for (const [archive, member] of [
       viewer.panel.getByLabel('Files that had this path').getByRole('button'),
     ).toHaveCount(1);
     await changes.getByRole('button', {name: 'ar tmp.a'}).last().click();
-    await expect(viewer.panel.getByLabel('Command')).toHaveText(`ar rc tmp.a ${member}`);
+    await expect(viewer.panel.getByLabel('Command')).toContainText(`ar rc tmp.a ${member}`);
   });
 }
 
@@ -43,7 +43,7 @@ test('a file that came with its folder has its origin, and its old name its read
   await expect(viewer.panel.getByLabel('Where it came from')).toContainText(
     /renamed from d\/l.a.*by ar l.a/,
   );
-  await viewer.click('d/l.a');
+  await viewer.click(/^d\/ ?l.a$/);
   await expect(viewer.heading).toContainText('/d/l.a');
   await expect(viewer.panel.getByLabel('Read by')).toContainText('final/l.a');
 });

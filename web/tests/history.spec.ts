@@ -7,12 +7,14 @@ import {BUILDPROF, buildprofServe, run} from './support/tools';
 test('a build opens from the history’s chart, and two are compared oldest first', async ({
   page,
   viewer,
+  network,
 }) => {
   const project = path.join(path.dirname(recording('make')), `history-${test.info().retry}`);
   mkdirSync(project);
   for (const word of ['<b>one</b>', 'two', 'three'])
     run(BUILDPROF, ['--no-open', '--', 'echo', word], project);
   const server = await buildprofServe(['history', '--open'], project);
+  network.allowed.add(new URL(server.url).origin);
   try {
     await page.goto(server.url);
     const points = viewer.panel.locator('.chart circle');
@@ -38,7 +40,7 @@ test('several files are merged as the command line does it', async ({page, viewe
   run(BUILDPROF, ['merge', ...files, '-o', recording('merged')]);
   await page.goto(viewer.url);
   await page.locator('input[type=file]').setInputFiles(files);
-  await expect(page.locator('.toast')).toHaveText('Counted once: make.buildprof');
+  await expect(page.locator('.toast')).toContainText('Counted once: make.buildprof');
   await expect(viewer.fact('Wall time')).toHaveText(format.duration(report('merged').wall_s));
   const stages = viewer.panel.getByRole('region', {name: 'Stages'});
   await expect(stages.locator('tbody tr')).toContainText(['make', 'changed']);

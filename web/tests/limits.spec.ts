@@ -61,12 +61,14 @@ for (const [name, words] of [
     await viewer.open('make');
     await viewer.compareWith(recording(name));
     await expect(viewer.panel).toContainText(words);
-    const colours = await viewer.panel.evaluate((panel) => {
-      const changes = [panel, ...panel.querySelectorAll('.better, .worse')];
-      return changes.map((change) => getComputedStyle(change).color);
-    });
-    expect(colours.length).toBeGreaterThan(1);
-    expect(new Set(colours).size).toBe(1);
+    const areColoured = await viewer.panel
+      .locator('.better, .worse')
+      .evaluateAll((changes) =>
+        changes.map(
+          (it) => getComputedStyle(it).color !== getComputedStyle(it.parentElement ?? it).color,
+        ),
+      );
+    expect(new Set(areColoured)).toEqual(new Set([false]));
   });
 }
 

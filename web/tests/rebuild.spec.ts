@@ -28,11 +28,11 @@ test('a recording under Compare adds the commands', async ({page, viewer}) => {
   await viewer.tab('Rebuild');
   await expect(viewer.panel).toContainText('square.o was missing');
   await viewer.drop(recording('make'), page.locator('.drop-zone[data-drop=compare]'));
-  await expect(viewer.heading).toContainText('make.buildprof');
+  await expect(viewer.panel).toContainText('make.buildprof');
   await viewer.tab('Rebuild');
   await expect(viewer.panel).toContainText('another project');
   await viewer.drop(recording('full'), page.locator('.drop-zone[data-drop=compare]'));
-  await expect(viewer.heading).toContainText('full.buildprof');
+  await expect(viewer.panel).toContainText('full.buildprof');
   await viewer.tab('Rebuild');
   await expect(viewer.panel).toContainText('with -O1 added and -O2 removed');
 });

@@ -54,7 +54,7 @@ test('the drawer hides, maximises, resizes, and its tabs follow the arrow keys @
   await viewer.drag(grip, {...grip, y: grip.y - 100});
   expect(await height()).toBeCloseTo(normal + 100, -1);
   await page.getByRole('tab', {name: 'Summary'}).press('ArrowLeft');
-  await expect(page.getByRole('tab', {name: 'Compare', selected: true})).toBeFocused();
+  await expect(page.getByRole('tab', {name: 'Query', selected: true})).toBeFocused();
 });
 
 test('the theme follows the system until it is chosen, and the choice lasts', async ({

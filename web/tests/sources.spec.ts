@@ -79,8 +79,9 @@ test('a dropped folder is called one', async ({page, viewer}) => {
   await viewer.settle();
   const browser = await page.context().newCDPSession(page);
   const data = {items: [], files: [path.dirname(recording('make'))], dragOperationsMask: 1};
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+  for (const type of ['dragEnter', 'dragOver', 'dragOver', 'dragOver', 'drop'] as const) {
     await browser.send('Input.dispatchDragEvent', {type, x: 600, y: 300, data});
+    await viewer.settle();
   }
   await expect(page.getByRole('alert')).toContainText('it is a folder');
 });

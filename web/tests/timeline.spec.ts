@@ -194,16 +194,19 @@ test('notes are added, edited and removed @firefox', async ({page, viewer}) => {
   await viewer.press('Enter');
   await viewer.settle();
   await viewer.press('Escape');
+  await viewer.settle();
   await page.mouse.click(x + 2, y);
   await expect(page.getByLabel('Text of the note')).toHaveValue('was slow');
-  await viewer.press('Delete');
+  await viewer.press('Escape', 'Delete');
   await page.mouse.click(x + 2, y);
   await expect(page.getByLabel('Text of the note')).toHaveValue('');
   const slice = await viewer.hover(middleOf(circle, await span(viewer)), circle.label);
   await page.mouse.click(slice.x, slice.y);
   const duration = await viewer.fact('Duration').textContent();
   await viewer.press('Shift+M');
-  expect(duration).toContain(await viewer.fact('Length').textContent());
+  await expect(viewer.panel.locator('.note')).toContainText(
+    `for ${duration?.split(' (')[0] ?? ''}`,
+  );
 });
 
 test('the last of thousands of rows can be reached, by scrolling and by search', async ({

@@ -45,7 +45,6 @@ export class PageCopy {
       const cache = await caches.open(pageFolder());
       await cache.addAll([location.pathname, EXAMPLE_URL, MANUAL_URL, ...files]);
       await navigator.serviceWorker.register('offline.js');
-      await navigator.serviceWorker.ready;
       await prune();
     });
     await attempt(() => fetch('kept'));
