@@ -4,12 +4,19 @@ use crate::analysis::Analysis;
 use crate::combine::Pipeline;
 use crate::view::{LiveView, View};
 use crate::{export, import};
+use std::hint::black_box;
 use wasm_bindgen::prelude::*;
+
+const MOST_GUESSED_BYTES: usize = 256 << 20;
 
 #[wasm_bindgen]
 pub struct Analyzer(View);
 
 fn analyse(bytes: Vec<u8>) -> Result<Analysis, JsError> {
+    // Each time that WebAssembly's memory grows costs milliseconds, so it grows once, by a guess.
+    drop(black_box(Vec::<u8>::with_capacity(
+        bytes.len().saturating_mul(16).min(MOST_GUESSED_BYTES),
+    )));
     let build = import::load(&bytes)?;
     // WebAssembly's memory never shrinks, so the analysis should get to reuse this.
     drop(bytes);

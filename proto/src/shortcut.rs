@@ -42,27 +42,33 @@ pub fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
 struct Fields<'a>(&'a [u8]);
 
 impl Fields<'_> {
-    #[inline]
+    #[inline(always)]
     fn varint(&mut self) -> Option<u64> {
         match *self.0 {
             [small @ ..0x80, ref rest @ ..] => {
                 self.0 = rest;
                 Some(small.into())
             }
+            [low, high @ ..0x80, ref rest @ ..] => {
+                self.0 = rest;
+                Some(u64::from(low & 0x7f) | u64::from(high) << 7)
+            }
             _ => decode_varint(&mut self.0).ok(),
         }
     }
 
     /// The varint after the key of `field`, if that comes next.
-    #[inline]
+    #[inline(always)]
     fn after_key(&mut self, field: u64, wire_type: WireType) -> Option<u64> {
         (self.varint()? == field << 3 | wire_type as u64).then(|| self.varint())?
     }
 
+    #[inline(always)]
     fn number(&mut self, field: u64) -> Option<u64> {
         self.after_key(field, WireType::Varint)
     }
 
+    #[inline(always)]
     fn message(&mut self, field: u64) -> Option<Self> {
         let length = self.after_key(field, WireType::LengthDelimited)?;
         self.0.split_off(..usize::try_from(length).ok()?).map(Self)

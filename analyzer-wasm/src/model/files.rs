@@ -45,6 +45,7 @@ impl FileEvents {
         self.time.len()
     }
 
+    #[inline(always)]
     pub fn get(&self, id: FileEventId) -> FileEvent {
         FileEvent {
             time: self.time[id],

@@ -2,7 +2,7 @@
 
 use super::super::Context;
 use crate::analysis::Analysis;
-use crate::model::{Column, FileOp, ProcessId, StrId, Strings};
+use crate::model::{Column, FileOp, Id, ProcessId, StrId, Strings};
 use crate::phases;
 use crate::tools::{CPP, file_name, join_path, language_of};
 use foldhash::HashMap;
@@ -35,6 +35,8 @@ pub(super) struct Inclusions {
     /// Relative to the build's folder, if they lie within.
     pub paths: Strings,
     pub compiles: Vec<Compile>,
+    /// Whether each header is installed, worked out once.
+    installed: Column<StrId, bool>,
 }
 
 impl Inclusions {
@@ -54,7 +56,17 @@ impl Inclusions {
             let inclusions = parses.iter().map(inclusion).collect();
             compiles.push(Compile { process: parses[0].process, is_gcc: false, inclusions });
         }
-        Some(Self { is_measured: true, paths, compiles })
+        Some(Self::new(true, paths, compiles))
+    }
+
+    fn new(is_measured: bool, paths: Strings, compiles: Vec<Compile>) -> Self {
+        let is_installed = |index| system_name(&paths.text(StrId::from_index(index))).is_some();
+        let installed = (0..paths.count()).map(is_installed).collect();
+        Self { is_measured, paths, compiles, installed }
+    }
+
+    pub fn is_system(&self, header: StrId) -> bool {
+        self.installed[header]
     }
 
     /// A header's time is that until the next one is opened. C's headers are too cheap to matter.
@@ -69,19 +81,21 @@ impl Inclusions {
         if parsers.iter().map(|&it| context.own_work(it)).sum::<f64>() < context.threshold {
             return None;
         }
-        let mut this = Self { is_measured: false, paths: Strings::default(), compiles: Vec::new() };
+        let (mut paths, mut compiles) = (Strings::default(), Vec::new());
         let mut kinds = Column::<StrId, Option<(Kind, StrId)>>::filled(None, build.strings.count());
         let mut last_reader =
             Column::<StrId, Option<ProcessId>>::filled(None, build.strings.count());
         for process in parsers {
             let is_gcc = analysis.tool(process) == "cc1plus";
             let factor = if is_gcc { PARSING_BY_GCC } else { SAVED_BY_CLANG };
-            let (mut inclusions, mut opened_at) = (Vec::<Inclusion>::new(), 0);
+            let events = analysis.events_of_process(process);
+            let (mut inclusions, mut opened_at) =
+                (Vec::<Inclusion>::with_capacity(events.len()), 0);
             let (mut system_root, mut after) = (None, None);
-            for event in analysis.events_of_process(process).iter().map(|&it| build.files.get(it)) {
+            for event in events.iter().map(|&it| build.files.get(it)) {
                 let (kind, header) = *kinds[event.path].get_or_insert_with(|| {
                     let path = build.strings.text(event.path);
-                    (Kind::of(&path), this.paths.intern(analysis.relative(&path).as_bytes()))
+                    (Kind::of(&path), paths.intern(analysis.relative(&path).as_bytes()))
                 });
                 // GCC opens a file again to check its indentation.
                 let is_again = last_reader[event.path].replace(process) == Some(process);
@@ -101,9 +115,9 @@ impl Inclusions {
                 system_root = parent.or((kind != Kind::Project).then_some(header));
                 after = if kind == Kind::Project { Some(header) } else { after };
             }
-            this.compiles.push(Compile { process, is_gcc, inclusions });
+            compiles.push(Compile { process, is_gcc, inclusions });
         }
-        Some(this)
+        Some(Self::new(false, paths, compiles))
     }
 
     /// How many of these compiles included each header.

@@ -103,7 +103,7 @@ impl Shared {
         compiles: &[&Compile],
     ) -> Self {
         let mut users = Inclusions::count_users(compiles.iter().copied());
-        let is_system = |header| system_name(&inclusions.paths.text(header)).is_some();
+        let is_system = |header| inclusions.is_system(header);
         users.retain(|&header, count| {
             let share = if is_system(header) { SYSTEM_SHARE } else { PROJECT_SHARE };
             *count as f64 >= share * compiles.len() as f64
