@@ -3,7 +3,7 @@
 use crate::analysis::Analysis;
 use crate::model::{Notice, NoticeKind, ProcessId, Status, Warning};
 use crate::text::{counted, listed, shell_line};
-use crate::tools::HandOff;
+use crate::tools::{HandOff, file_name};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 
@@ -33,6 +33,7 @@ pub fn collect(analysis: &Analysis) -> Vec<Warning> {
     if build.meta.real_processes {
         warnings.extend(hand_offs(analysis));
         warnings.extend(still_running(analysis));
+        warnings.extend(silently_untraced(analysis));
         let explains = |kind| matches!(kind, NoticeKind::SeccompRefused | NoticeKind::CpuLimit);
         let explained = build.notices.iter().any(|notice| explains(notice.kind));
         // A file that is cut before its first process may not even say how it was recorded.
@@ -263,6 +264,33 @@ pub(crate) fn way_in(analysis: &Analysis, client: ProcessId, hand_off: &HandOff)
         shell_line(&stop(&command)),
         hand_off.way_out,
     )
+}
+
+/// The recorder leaves alone any command line on which a flag might change what clang does.
+fn silently_untraced(analysis: &Analysis) -> Option<Warning> {
+    let build = analysis.build();
+    let untraced = build.notices.iter().filter(|it| it.kind == NoticeKind::CompilerUntraced);
+    if !build.meta.compiler_traces || !build.meta.complete || untraced.count() > 0 {
+        return None;
+    }
+    let traced = HashSet::from_iter(build.phases.iter().map(|phase| phase.process));
+    let is_missing = |&process: &ProcessId| {
+        let Some(command) = analysis.command(process) else { return false };
+        file_name(&command.exe).starts_with("clang")
+            && (command.has("-c") || command.has("--precompile"))
+            && !["-E", "-M", "-MM", "-fsyntax-only"].iter().any(|flag| command.has(flag))
+            && analysis.source(process).is_some_and(|it| !it.ends_with(".s") && !it.ends_with(".S"))
+            && analysis.ending(process) == (Some(0), None)
+            && !analysis.subtree(process).iter().any(|it| traced.contains(it))
+    };
+    let mut missing = build.processes.ids().filter(is_missing).peekable();
+    missing.peek()?;
+    let message = format!(
+        "No compiler trace for {}: on such a command line, a flag of ours could change the output. \
+         Add `-ftime-trace` to it yourself.",
+        name_all(analysis, missing)
+    );
+    Some(Warning { kind: "compiler_untraced", message })
 }
 
 fn cut_stages(analysis: &Analysis) -> Option<Warning> {

@@ -29,6 +29,11 @@ pub fn check_file_size(bytes: f64) -> Result<(), JsError> {
     Ok(import::check_file_size(bytes as u64)?)
 }
 
+#[wasm_bindgen(js_name = earlierLog)]
+pub fn earlier_log(bytes: &[u8]) -> Result<Vec<u8>, JsError> {
+    Ok(import::earlier_log(bytes, 1)?)
+}
+
 /// Recordings on their way to becoming one.
 #[wasm_bindgen]
 #[derive(Default)]

@@ -45,8 +45,8 @@ pub use buildprof::notice::Kind as NoticeKind;
 pub use buildprof::stamp::Moment;
 pub use buildprof::{
     Bind, Calls, Commits, Connect, Cost, Daemon, Duty, Exec, Exit, Header, Label, Limits, Notice,
-    Origin, ResponseFile, Rule, Rules, Sample, SlotSettings, Stage, Stamp, Start, Usage, Variable,
-    Watch,
+    Origin, ResponseFile, Rule, Rules, Sample, SlotSettings, Stage, Stamp, Start, Stated, Usage,
+    Variable, Watch,
 };
 pub use overlay::{Overlay, Slice, Track, TrackKind};
 pub use reader::{Ending, Follower, PathKey, ReadError, is_recording, read, read_with_keys};

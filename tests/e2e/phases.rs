@@ -179,6 +179,23 @@ fn report_names_the_slow_header_and_lto_with_a_current_clang() {
 }
 
 #[test]
+fn modules_and_saved_temporaries_have_traces() {
+    let Some(llvm) = std::env::var_os("BUILDPROF_TEST_LLVM") else {
+        return eprintln!("skipped: BUILDPROF_TEST_LLVM is not set");
+    };
+    let clang = Path::new(&llvm).join("clang++");
+    for flags in ["--precompile m.cppm", "-c m.cppm", "-save-temps -c a.cpp"] {
+        let scratch = Scratch::new();
+        scratch.write("m.cppm", "export module m;\nexport int one() { return 1; }\n");
+        scratch.write("a.cpp", "int two() { return 2; }\n");
+        let line = format!("{} -std=c++20 {flags}", clang.display());
+        let recording = scratch.record(&["--compiler-traces"], &["sh", "-c", &line]);
+        let warnings = recording.report(&[])["warnings"].to_string();
+        assert!(!recording.rows("phase").is_empty(), "{flags}: {warnings}");
+    }
+}
+
+#[test]
 fn rustc_has_a_frontend_a_backend_and_its_own_lto() {
     let scratch = Scratch::new();
     scratch.write("tiny.rs", "fn main() {}");

@@ -22,7 +22,9 @@ fn desktop() -> Scratch {
 }
 
 fn on_desktop(mut command: Command) -> Command {
-    for name in ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"] {
+    for name in
+        ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "WSL_DISTRO_NAME", "VSCODE_IPC_HOOK_CLI"]
+    {
         command.env_remove(name);
     }
     command.env("BROWSER", "sh browser");
@@ -118,6 +120,21 @@ fn the_browser_learns_the_secret_from_a_private_file() {
     let _ = Command::new("kill").args(["-INT", &server.0.id().to_string()]).status();
     assert!(server.finish().0.success());
     assert!(!file.exists());
+}
+
+#[test]
+fn a_browser_on_another_system_gets_an_address_that_is_good_once() {
+    for name in ["WSL_DISTRO_NAME", "VSCODE_IPC_HOOK_CLI"] {
+        let scratch = desktop();
+        let (_server, url) = open(open_command(&scratch, &[]).env(name, "set"));
+        let secret = Address::parse(&url).path;
+        let argument = launched(&scratch);
+        assert!(!argument.contains(secret.trim_matches('/')));
+        let ticket = Address::parse(&argument);
+        assert_eq!(ticket.with_path(format!("{}0", ticket.path)).get().status, 404);
+        assert!(ticket.get().header("location").unwrap().starts_with(&secret));
+        assert_eq!(ticket.get().status, 404);
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! `cargo xtask setup`: installs whatever the tests need and this machine lacks.
 
 use crate::{shell, toolchain};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 /// A Debian package, and the program that shows it is there, from wherever it came.
 pub type Need = (&'static str, Option<&'static str>);
@@ -49,6 +50,8 @@ const DUCKDB: &str = "duckdb==2.0.1";
 const LLVM: &[&str] = &["clang=22", "clangxx=22", "lld=22"];
 /// Beside the system's, which may be older.
 const BUILD_TOOLS: &[&str] = &["make=4.4", "ninja=1.13"];
+/// A fresh machine often updates itself as it starts.
+const LOCK_PATIENCE: Duration = Duration::from_secs(900);
 const OLDEST_NODE: (u32, u32) = (20, 19);
 
 /// What set-up put outside the `PATH`.
@@ -126,12 +129,29 @@ pub fn install_packages(needs: &[Need]) -> Result<()> {
         );
     }
     // One unreachable source among several need not stop the install.
-    if let Err(error) = shell::run(shell::command("apt-get").args(["update", "-qq"])) {
+    if let Err(error) = update_package_lists() {
         eprintln!("warning: {error}");
     }
     let mut apt = shell::command("apt-get");
     apt.env("DEBIAN_FRONTEND", "noninteractive");
+    apt.args(["-o", &format!("DPkg::Lock::Timeout={}", LOCK_PATIENCE.as_secs())]);
     shell::run(apt.args(["install", "-y", "-qq", "--no-install-recommends"]).args(missing))
+}
+
+/// apt can wait for the lock on its packages, but not for the one on its lists.
+fn update_package_lists() -> Result<()> {
+    let start = Instant::now();
+    loop {
+        let output =
+            shell::command("apt-get").args(["update", "-qq"]).env("LC_ALL", "C").output()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        if !said.contains("Could not get lock") || start.elapsed() > LOCK_PATIENCE {
+            ensure!(output.status.success(), "apt-get update failed: {said}");
+            return Ok(());
+        }
+        eprintln!("waiting for another apt to finish");
+        thread::sleep(Duration::from_secs(5));
+    }
 }
 
 fn is_installed(package: &str) -> bool {

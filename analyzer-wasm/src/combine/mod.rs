@@ -4,6 +4,7 @@ mod daemon;
 mod graft;
 mod pipeline;
 mod profile;
+mod stacks;
 
 pub use daemon::{Visit, add_daemon};
 pub use pipeline::{MergeError, Pipeline};

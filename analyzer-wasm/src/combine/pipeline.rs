@@ -1,6 +1,7 @@
 //! Puts the recordings of a pipeline's stages on one clock.
 
 use super::graft::{Graft, clock_shift};
+use super::stacks::{add_stacks, are_stacks};
 use crate::import::{self, ImportError, limits};
 use crate::model::{Build, Daemon, Id, Machines, Meta, ProcessId, Stage, Warning};
 use crate::sorting::Sorting;
@@ -12,6 +13,8 @@ pub enum MergeError {
     NoClock(&'static str),
     #[error("this file ({0}) is not the recording of one command")]
     NoCommand(&'static str),
+    #[error("no process in the stacks is in a recording beside them: are they of the same run?")]
+    StrayStacks,
     #[error("the recordings cannot be merged: the result {0}")]
     TooLarge(#[from] ImportError),
 }
@@ -20,6 +23,7 @@ pub enum MergeError {
 pub struct Pipeline {
     builds: Vec<Build>,
     stages: Vec<Entry>,
+    stacks: Vec<Build>,
     /// Each stage's start and end on the calendar, and its pid.
     seen: HashSet<(u64, u64, Option<u32>)>,
 }
@@ -36,6 +40,10 @@ struct Entry {
 impl Pipeline {
     /// A build that was merged before brings its own stages. Returns whether any stage is new.
     pub fn add(&mut self, name: &str, mut build: Build) -> Result<bool, MergeError> {
+        if are_stacks(&build) {
+            self.stacks.push(build);
+            return Ok(true);
+        }
         let zero = build.meta.unix_time_ns.ok_or(MergeError::NoClock(build.meta.format))?;
         let stages = match build.is_pipeline() {
             true => build.stages.clone(),
@@ -56,7 +64,21 @@ impl Pipeline {
         Ok(has_news)
     }
 
-    pub fn finish(self) -> Result<Build, MergeError> {
+    /// One recording with its stacks is still that build, and no pipeline.
+    pub fn finish(mut self) -> Result<Build, MergeError> {
+        let all_stacks = std::mem::take(&mut self.stacks);
+        let only = self.builds.len() == 1 && !all_stacks.is_empty();
+        let mut build = if only { self.builds.remove(0) } else { self.join_stages()? };
+        for stacks in &all_stacks {
+            if !add_stacks(&mut build, stacks) {
+                return Err(MergeError::StrayStacks);
+            }
+        }
+        limits::check_whole(&build)?;
+        Ok(build)
+    }
+
+    fn join_stages(self) -> Result<Build, MergeError> {
         let Self { builds, mut stages, .. } = self;
         let start_of = |entry: &Entry| {
             entry.zero.saturating_add(builds[entry.build].processes.start[entry.stage.process])
@@ -77,7 +99,6 @@ impl Pipeline {
         }
         import::settle(&mut merged);
         limits::check_time(merged.meta.end)?;
-        limits::check_whole(&merged)?;
         Ok(merged)
     }
 }

@@ -74,6 +74,7 @@ fn process_event(analysis: &Analysis, id: ProcessId) -> Value {
             "parent": processes.parent[id],
             "pid": processes.pid[id],
             "argv": processes.execs[id].last().map(|exec| analysis.words(&exec.argv)),
+            "expanded_argv": analysis.argv_with_response_files(id),
             "cwd": analysis.known_text(processes.cwd[id]),
             "exit_code": exit_code,
             "signal": signal,

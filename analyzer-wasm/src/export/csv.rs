@@ -16,6 +16,7 @@ pub(super) fn write(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> 
 fn cells(analysis: &Analysis, id: ProcessId) -> [String; 16] {
     let processes = &analysis.build().processes;
     let argv = processes.execs[id].last().map_or(Vec::new(), |exec| analysis.words(&exec.argv));
+    let argv = analysis.argv_with_response_files(id).unwrap_or(argv);
     let (exit_code, signal) = analysis.ending(id);
     [
         id.0.to_string(),

@@ -15,6 +15,7 @@ pub fn write_recording(build: &Build, out: &mut dyn Write) -> io::Result<()> {
     write_observations(build, &mut writer)?;
     write_stamps(build, &mut writer)?;
     write_parts(build, &mut writer)?;
+    write_stated(build, &mut writer)?;
     for book in &build.rulebooks {
         writer.write(build.processes.start[book.process], Record::Rules(rules(build, book)))?;
     }
@@ -199,6 +200,17 @@ fn write_parts(build: &Build, writer: &mut Writer<impl Write>) -> io::Result<()>
             [&daemon.clients, &daemon.started].map(|all| all.iter().map(|it| it.0).collect());
         let record = Record::Daemon(proto::Daemon { process: daemon.process.0, clients, started });
         writer.write(build.processes.start[daemon.process], record)?;
+    }
+    Ok(())
+}
+
+fn write_stated(build: &Build, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    let Some(stated) = &build.stated else { return Ok(()) };
+    // A path of one step has no edge, and is stated all the same.
+    for part in [&[][..]].into_iter().chain(stated.edges.chunks(proto::PATHS_IN_PART)) {
+        let (earlier, later) = part.iter().map(|(earlier, later)| (earlier.0, later.0)).unzip();
+        let part = proto::Stated { earlier, later, is_whole: stated.is_whole };
+        writer.write(0, Record::Imported(Imported::Stated(part)))?;
     }
     Ok(())
 }

@@ -52,7 +52,9 @@ pub(super) fn find(context: &Context) -> Vec<Finding> {
                 && matches!(analysis.category(it), Category::Compile | Category::Link)
         };
         let share = 100.0 * total as f64 / analysis.wall() as f64;
-        let did_nothing = share > 50.0 && !processes.ids().any(builds);
+        // A tool's own trace does not show what it compiles within itself.
+        let is_a_program = !processes.execs[costly[0]].is_empty();
+        let did_nothing = share > 50.0 && is_a_program && !processes.ids().any(builds);
         let example =
             |&it: &ProcessId| format!("{} took {}.", context.label(it), duration(costs[it]));
         let mut evidence: Vec<String> = costly.iter().take(EXAMPLES).map(example).collect();

@@ -9,9 +9,11 @@ mod original;
 pub mod profiles;
 mod recording;
 mod seen;
+mod stacks;
 pub(crate) mod text;
 mod tool_profile;
 pub(crate) mod trace_events;
+mod tracy;
 mod unpack;
 mod zip;
 
@@ -47,21 +49,29 @@ struct Importer<Input: ?Sized> {
 }
 
 pub(crate) const MERGED: &str = "merged recordings";
+pub(crate) const NINJA_LOG: &str = "Ninja log";
+pub(crate) const PERF_SCRIPT: &str = "perf script output";
+pub(crate) const COLLAPSED_STACKS: &str = "collapsed stacks";
 
 const BINARY: &[Importer<[u8]>] = &[recording::IMPORTER, original::IMPORTER];
 /// The first that recognises a file reads it.
 const TEXT: &[Importer<str>] = &[
     ninja::IMPORTER,
+    stacks::PERF,
+    tracy::IMPORTER,
     hotpath::IMPORTER,
     tool_profile::TIME_TRACE,
     chrome::IMPORTER,
     tool_profile::MOLD,
+    stacks::COLLAPSED,
 ];
 
 /// Files that people will try, by their first bytes, and the way on.
 const NEAR_MISSES: &[(&[u8], &str)] = &[
     (b"(6:config4:init", "a raw dune trace: convert it with `dune trace cat --chrome-trace`"),
     (b"MMPD", "a raw rustc self-profile: record the build with `--compiler-traces` instead"),
+    (b"PERFILE2", "perf's own data: convert it with `perf script -F +pid`"),
+    (b"tr\xfdP", "a Tracy capture: convert it with `tracy-csvexport -u`"),
     (b"# ninjadeps", "Ninja's list of dependencies: the timings are in `.ninja_log`"),
     (b"version https://git-lfs", "a Git LFS pointer: fetch the file with `git lfs pull`"),
 ];
@@ -82,6 +92,20 @@ pub fn load(bytes: &[u8]) -> Result<Build, ImportError> {
     settle(&mut build);
     limits::check_whole(&build)?;
     Ok(build)
+}
+
+/// A Ninja log without its last so many builds, which then opens as the one before those.
+pub fn earlier_log(bytes: &[u8], builds_back: usize) -> Result<Vec<u8>, ImportError> {
+    const MOST_BUILDS_BACK: usize = 100;
+    if builds_back > MOST_BUILDS_BACK {
+        return Err(malformed(format!("a log is read at most {MOST_BUILDS_BACK} builds back")));
+    }
+    let unpacked = unpack::unpack(bytes)?;
+    let text = text::decode(&unpacked.bytes);
+    if ninja::version(&text).is_none() {
+        return Err(malformed("only a Ninja log holds earlier builds"));
+    }
+    Ok(ninja::before(&text, builds_back)?.into_bytes())
 }
 
 fn read(bytes: &[u8]) -> Result<Build, ImportError> {

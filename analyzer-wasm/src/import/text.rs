@@ -2,27 +2,22 @@
 
 use std::borrow::Cow;
 
-/// Drops a byte-order mark and reads UTF-16, which is what `>` writes in Windows PowerShell.
-/// Bytes that are not text become U+FFFD.
+/// UTF-8, unless a byte-order mark says otherwise. Bytes that are not text become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => utf8(rest),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..0x80, 0, 1..0x80, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..0x80, 0, 1..0x80, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    }
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
-fn utf8(bytes: &[u8]) -> Cow<'_, str> {
-    // Validation alone is many times faster than the lossy conversion.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'_, str> {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units).map(|read| read.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+/// Each line that is not empty, with its number. It may end in any of the three ways.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let (mut from, mut number) = (0, 1);
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    let all = ends.map(move |end| {
+        let line = (number, &text[from..end]);
+        from = end + 1;
+        number += usize::from(!text[end..].starts_with("\r\n"));
+        line
+    });
+    all.filter(|(_, line)| !line.trim_ascii().is_empty())
 }
 
 /// The number of the line that holds the byte at `offset`, from 1.

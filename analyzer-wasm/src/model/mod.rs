@@ -15,9 +15,9 @@ pub use files::{FileEvent, FileEventId, FileEvents, FileFlags, FileOp, read_dige
 pub(crate) use ids::define_id;
 pub use ids::{Column, Id};
 pub use parts::{Daemon, Machines, Stage};
-pub use phases::{Calls, Phase, PhaseId, Timing};
+pub use phases::{Calls, Phase, PhaseId, SAMPLED, Timing};
 pub use processes::{Exec, Extras, ProcessId, Processes, SlotSettings, Status};
-pub use rules::{Duty, Input, InputKind, Rule, Rulebook};
+pub use rules::{Duty, Input, InputKind, Rule, Rulebook, Stated};
 pub use stamps::{Commits, Environment, FileTime, Moment, Stamp, Watch};
 pub use strings::{StrId, Strings};
 pub use usage::{Usage, Usages};
@@ -44,6 +44,7 @@ pub struct Build {
     pub connects: Vec<Connect>,
     /// Those of one tool are in time order.
     pub rulebooks: Vec<Rulebook>,
+    pub stated: Option<Stated>,
     pub stamps: Vec<Stamp>,
     pub watches: Vec<Watch>,
     pub environment: Environment,
@@ -85,6 +86,8 @@ pub struct Meta {
     /// Whether the times of files were recorded.
     pub stamps: bool,
     pub complete: bool,
+    /// The file is a log that holds other builds, before this one.
+    pub has_earlier_build: bool,
     /// No process or event is later than this.
     pub end: Nanos,
 }

@@ -8,6 +8,9 @@ define_id! {
     PhaseId
 }
 
+/// The source of phases that are no events, but a function seen in one sample after another.
+pub const SAMPLED: &str = "samples";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Phase {
     pub process: ProcessId,

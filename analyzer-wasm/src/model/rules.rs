@@ -35,3 +35,12 @@ impl Rulebook {
         self.rule(rule).targets.first().map_or(StrId::EMPTY, |&name| self.name(name))
     }
 }
+
+/// The dependencies that another tool's trace gives.
+#[derive(Clone, Debug, Default)]
+pub struct Stated {
+    /// Each from the earlier job to the later.
+    pub edges: Vec<(ProcessId, ProcessId)>,
+    /// If not, they are only those of the critical path.
+    pub is_whole: bool,
+}

@@ -56,7 +56,9 @@ impl Strings {
 
     /// The string for display, with U+FFFD for bytes that are not UTF-8.
     pub fn text(&self, id: StrId) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes(id))
+        let bytes = self.bytes(id);
+        // Validation alone is many times faster than the lossy conversion.
+        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
     }
 
     /// Ids are dense, so this is the length of a column that they index.

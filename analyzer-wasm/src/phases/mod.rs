@@ -3,6 +3,7 @@
 mod costs;
 mod headers;
 mod includes;
+mod stacks;
 mod stages;
 mod summary;
 mod sweep;
@@ -11,6 +12,7 @@ mod totals;
 pub use costs::Cost;
 pub use headers::{Header, Includer};
 pub(crate) use includes::{HeaderParse, header_parses};
+pub use stacks::{Sampled, SampledFunction, sampled, sampled_source};
 pub use stages::Link;
 pub use summary::PhaseSummary;
 pub use totals::PhaseTotal;

@@ -1,6 +1,6 @@
 //! What the compilers and linkers of a whole build spent their time on.
 
-use super::{Cost, Header, Link, PhaseTotal, costs, headers, stages, totals};
+use super::{Cost, Header, Link, PhaseTotal, Sampled, costs, headers, stacks, stages, totals};
 use crate::analysis::Analysis;
 use crate::model::{Phase, ProcessId, seconds};
 use crate::sorting::Sorting;
@@ -29,6 +29,10 @@ pub struct PhaseSummary {
     pub totals: Vec<PhaseTotal>,
     /// How many kinds of phase there are, of which `totals` has the largest.
     pub kind_count: usize,
+    /// The processes with sampled stacks. The lists above leave those out.
+    pub stacks: Vec<Sampled>,
+    /// How many there are, of which `stacks` has those with the most samples.
+    pub stack_count: usize,
 }
 
 impl PhaseSummary {
@@ -48,6 +52,15 @@ impl PhaseSummary {
     fn of(analysis: &Analysis, phases: &[Phase]) -> Option<Self> {
         phases.first()?;
         let build = analysis.build();
+        let (stacks, stack_count) = stacks::sampled(analysis, phases);
+        let timed: Vec<Phase>;
+        let phases = match stacks::sampled_source(build) {
+            Some(source) => {
+                timed = phases.iter().copied().filter(|phase| phase.source != source).collect();
+                &timed
+            }
+            None => phases,
+        };
         let (mut compiles, mut links) = (Vec::new(), Vec::new());
         for phases in phases.chunk_by(|a, b| a.process == b.process) {
             // The original puts a linker's phases with those of the compiler that ran it.
@@ -78,6 +91,8 @@ impl PhaseSummary {
             link_count,
             totals,
             kind_count,
+            stacks,
+            stack_count,
         })
     }
 }

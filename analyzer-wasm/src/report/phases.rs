@@ -2,13 +2,14 @@
 
 use super::Align::{Left, Right};
 use super::Page;
-use crate::phases::{Cost, Header, Link, PhaseSummary, PhaseTotal};
+use crate::phases::{Cost, Header, Link, PhaseSummary, PhaseTotal, SampledFunction};
 use crate::text::{counted, duration_s, percent};
 
 const ROWS_BY_TOTAL: usize = 5;
 const ROWS_BY_SELF: usize = 3;
 const MOST_INCLUDERS: usize = 3;
 const MOST_PHASES: usize = 15;
+const MOST_FUNCTIONS: usize = 8;
 const MOST_PATH_CHARS: usize = 48;
 
 pub(super) fn write(page: &mut dyn Page, summary: &PhaseSummary) {
@@ -29,6 +30,24 @@ pub(super) fn write(page: &mut dyn Page, summary: &PhaseSummary) {
     write_costs(page, "Costliest passes", &summary.passes);
     write_links(page, &summary.links);
     write_totals(page, summary);
+    write_stacks(page, summary);
+}
+
+fn write_stacks(page: &mut dyn Page, PhaseSummary { stacks, stack_count, .. }: &PhaseSummary) {
+    for process in stacks.iter().take(ROWS_BY_TOTAL) {
+        let row = |it: &SampledFunction| {
+            let share = percent(it.self_s, process.sampled_s);
+            vec![share, duration_s(it.self_s), duration_s(it.total_s), it.name.clone()]
+        };
+        let functions = process.functions.iter().filter(|it| it.self_s > 0.0).take(MOST_FUNCTIONS);
+        let time = duration_s(process.sampled_s);
+        page.heading(&format!("Costliest functions of {}, sampled for {time}", process.label));
+        let columns = [("Share", Right), ("Self", Right), ("Total", Right), ("", Left)];
+        page.table(&columns, &Vec::from_iter(functions.map(row)));
+    }
+    if *stack_count > ROWS_BY_TOTAL {
+        page.aside("  ", &format!("and {}", counted(stack_count - ROWS_BY_TOTAL, "more process")));
+    }
 }
 
 /// The first rows, and any later one that is among the costliest by itself.
@@ -98,6 +117,9 @@ fn write_links(page: &mut dyn Page, links: &[Link]) {
 }
 
 fn write_totals(page: &mut dyn Page, PhaseSummary { totals, kind_count, .. }: &PhaseSummary) {
+    if totals.is_empty() {
+        return;
+    }
     let row = |total: &PhaseTotal| {
         let times = [Some(total.total_s), total.self_s, total.p50_s, total.p95_s];
         let times = times.map(|time| time.map(duration_s).unwrap_or_default());

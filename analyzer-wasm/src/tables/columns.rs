@@ -68,6 +68,10 @@ const PROCESSES: Table = Table {
         ("involuntary_switches", Integer(|it, row| integer(it.usage(row).involuntary_switches?))),
         ("read_bytes", Integer(|it, row| integer(it.usage(row).read_bytes?))),
         ("written_bytes", Integer(|it, row| integer(it.usage(row).written_bytes?))),
+        (
+            "expanded_argv",
+            Words(|it, row| it.analysis.argv_with_response_files(id(row)).unwrap_or_default()),
+        ),
     ],
 };
 

@@ -185,6 +185,12 @@ fn front_end(command: &Command) -> Description {
     }
 }
 
+/// Clang takes GCC's `-flto=auto` and `-flto=jobserver`, and does them on one thread.
+fn is_full_lto(flag: &str, command: &Command) -> bool {
+    let is_clang = command.program.contains("clang") || file_name(&command.exe).contains("clang");
+    matches!(flag, "-flto" | "-flto=full" | "-flto=1") || is_clang && flag != "-flto=thin"
+}
+
 fn flags(command: &Command) -> Vec<NotableFlag> {
     let mut flags = Vec::new();
     if let Some(flag) = command.last_starting("-O") {
@@ -198,7 +204,7 @@ fn flags(command: &Command) -> Vec<NotableFlag> {
     let is_lto = |word: &&str| matches!(*word, "-flto" | "-fno-lto") || word.starts_with("-flto=");
     match command.words().rfind(is_lto) {
         None | Some("-fno-lto") => {}
-        Some(flag @ ("-flto" | "-flto=full" | "-flto=1")) => {
+        Some(flag) if is_full_lto(flag, command) => {
             flags.push(NotableFlag::new(FlagKind::FullLto, flag, "full link-time optimisation"));
         }
         Some(flag) => {

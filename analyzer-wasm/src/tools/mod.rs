@@ -26,7 +26,7 @@ pub use fixes::Fix;
 pub(crate) use go::{go_package, is_go_cache_entry};
 pub(crate) use languages::{CPP, language_of};
 pub(crate) use linkers::{GNU_LD, LTO_IN_LINKER, Linker, linker_of};
-pub(crate) use logged::classify_logged;
+pub(crate) use logged::{classify_event, classify_outputs};
 pub(crate) use places::{
     extension, is_depfile, is_in_store, is_kept_command, is_machinery, is_of_system,
 };

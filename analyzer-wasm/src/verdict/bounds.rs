@@ -224,6 +224,16 @@ impl Evidence<'_> {
 }
 
 pub(super) fn without_cpu_times(analysis: &Analysis) -> String {
+    let (sampled, _) = crate::phases::sampled(analysis, &analysis.build().phases);
+    if let Some(process) = sampled.first() {
+        let function = &process.functions[0];
+        return format!(
+            "Samples alone do not show what bounds a build. Most are of `{}`, which spent {} of its time in `{}`.",
+            process.label,
+            crate::text::percent(function.self_s, process.sampled_s),
+            function.name,
+        );
+    }
     let longest =
         analysis.leaves().map(|job| analysis.job(job)).max_by_key(|job| job.span.duration());
     let start = longest.map_or(String::new(), |job| {

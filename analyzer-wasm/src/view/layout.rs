@@ -6,7 +6,8 @@ use super::packing::Packer;
 use super::phase_rows::PhaseRows;
 use super::rows::{Bar, Content, Rows};
 use crate::analysis::{Analysis, Span};
-use crate::model::{Column, Id, Machines, ProcessId};
+use crate::model::{Build, Column, Id, Machines, ProcessId};
+use crate::phases;
 use crate::sorting::Sorting;
 use foldhash::HashSet;
 
@@ -15,6 +16,20 @@ use foldhash::HashSet;
 pub struct Folding {
     pub collapsed: HashSet<ProcessId>,
     pub with_threads: HashSet<ProcessId>,
+}
+
+impl Folding {
+    /// A file of stacks has nothing else to show, so its flame charts start open unless they are huge.
+    pub fn at_first(build: &Build) -> Self {
+        const MOST_OPEN_PHASES: usize = 300_000;
+        let is_open = !build.meta.real_processes
+            && build.phases.len() <= MOST_OPEN_PHASES
+            && phases::sampled_source(build).is_some();
+        Self {
+            with_threads: build.processes.ids().filter(|_| is_open).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 question! {

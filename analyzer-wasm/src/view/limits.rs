@@ -49,7 +49,8 @@ fn weakened_by(kind: &str) -> &'static [Subject] {
         | "path_too_long"
         | "reads_lost"
         | "foreign_architecture" => &[Findings, Ordering, Files],
-        "order_unread" | "edges_abridged" | "clocks" | "import" => &[Findings, Ordering],
+        "order_unread" | "edges_abridged" | "clocks" => &[Findings, Ordering],
+        "import" => &[Findings, Ordering, Phases],
         "busy_machine" | "daemon_shared" | "profile_unread" => &[Findings, Totals, Ordering],
         "compiler_untraced" => &[Phases],
         _ => &[Findings, Totals, Ordering, Files, Phases],

@@ -99,7 +99,8 @@ pub struct View {
 
 impl View {
     pub fn new(analysis: Analysis) -> Self {
-        let (phase_rows, folding) = (PhaseRows::new(analysis.build()), Folding::default());
+        let (phase_rows, folding) =
+            (PhaseRows::new(analysis.build()), Folding::at_first(analysis.build()));
         let judgement = Judgement::new(&analysis, true);
         let mut failed = Vec::from_iter(judgement.failures.iter().map(|failure| failure.process));
         failed.order();

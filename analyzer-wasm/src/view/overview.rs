@@ -10,6 +10,7 @@ use crate::analysis::{Category, Order};
 use crate::caches::{self, CacheUse};
 use crate::findings::{self, Finding};
 use crate::model::{ProcessId, Warning, seconds};
+use crate::phases;
 use crate::sorting::{Sorting, largest_first};
 use crate::verdict::Judgement;
 use crate::warnings;
@@ -47,6 +48,8 @@ answer! {
         pub limits: Vec<Limit>,
         pub file_events: bool,
         pub compiler_traces: bool,
+        pub has_stacks: bool,
+        pub has_earlier_build: bool,
         pub counts: Counts,
         pub rows: u32,
         /// The names of the palette's colours, by number.
@@ -108,6 +111,8 @@ impl View {
             warnings,
             file_events: meta.file_events,
             compiler_traces: meta.compiler_traces,
+            has_stacks: phases::sampled_source(build).is_some(),
+            has_earlier_build: meta.has_earlier_build,
             counts: self.counts(),
             rows: self.process_rows.count(),
             colours: colours::names(),

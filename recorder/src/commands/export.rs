@@ -5,6 +5,7 @@ use crate::parquet;
 use anyhow::{Context, bail, ensure};
 use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::export::{self, Format};
+use buildprof_analyzer::model::Build;
 use buildprof_analyzer::tables::{Derived, Tables};
 use buildprof_analyzer::text::counted;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -51,11 +52,20 @@ pub fn run(Args { files, format, output }: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Few of the formats have a place to say that a build is not all there.
+fn load(file: &Path) -> anyhow::Result<Build> {
+    let build = super::load(file)?;
+    for warning in build.warnings.iter().filter(|warning| warning.kind == "incomplete") {
+        say(format_args!("warning: {}: {}", file.display(), warning.message));
+    }
+    Ok(build)
+}
+
 /// One build is in memory at a time.
 fn to_tables(files: &[PathBuf], folder: &Path) -> anyhow::Result<()> {
     let mut unread = 0;
     for file in files {
-        match super::load(file) {
+        match load(file) {
             Ok(build) => {
                 let analysis = Analysis::new(build);
                 parquet::append(&Tables::new(&analysis, &Derived::new(&analysis)), folder)?;
@@ -74,7 +84,7 @@ fn to_tables(files: &[PathBuf], folder: &Path) -> anyhow::Result<()> {
 }
 
 fn to_file(file: &Path, format: Format, output: Option<PathBuf>) -> anyhow::Result<()> {
-    let analysis = Analysis::new(super::load(file)?);
+    let analysis = Analysis::new(load(file)?);
     let write = |out: &mut dyn Write| export::write(&analysis, format, out);
     match output {
         None => super::output::to_stdout(write)?,

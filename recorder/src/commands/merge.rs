@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The recordings of a pipeline's stages, each of which is named for its file
+    /// The recordings of a pipeline's stages, each named for its file, and stacks to put under their jobs
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Where to write the merged recording

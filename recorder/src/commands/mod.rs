@@ -40,8 +40,16 @@ fn load_lean(mut recording: &fs::File) -> anyhow::Result<Build> {
     Ok(import::load(&bytes)?)
 }
 
+/// `LOG~2` is the build that is two before the last in a Ninja log, unless a file has that name.
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
-    read_bounded(path).with_context(|| format!("cannot read {}", path.display()))
+    let suffixed = path.to_str().and_then(|name| name.rsplit_once('~')).filter(|_| !path.exists());
+    let bytes = match suffixed.and_then(|(log, count)| Some((log, count.parse().ok()?))) {
+        Some((log, count)) => {
+            read_bounded(Path::new(log)).and_then(|bytes| Ok(import::earlier_log(&bytes, count)?))
+        }
+        None => read_bounded(path),
+    };
+    bytes.with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// A pipe or device may never end, so this stops just past the largest input.

@@ -80,6 +80,7 @@ fn replace_patterns(build: &mut Build, private: &Private) -> anyhow::Result<Reda
         calls,
         connects,
         rulebooks,
+        stated: _,
         stamps,
         watches,
         environment,

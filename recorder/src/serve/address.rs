@@ -2,19 +2,19 @@
 
 use super::HostedUi;
 use super::offer::{HISTORY, LIVE, Offer};
+use super::ticket::Ticket;
 use anyhow::{Context, Result};
 
 pub struct Address {
     /// The first part of every path.
     secret: String,
     pub hosted: Option<HostedUi>,
+    pub ticket: Option<Ticket>,
 }
 
 impl Address {
     pub fn new(hosted: Option<HostedUi>) -> Result<Self> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).context("cannot get random bytes for the page's address")?;
-        Ok(Self { secret: format!("{:032x}", u128::from_le_bytes(random)), hosted })
+        Ok(Self { secret: random_name()?, hosted, ticket: None })
     }
 
     pub fn page_url(&self, port: u16, offer: &Offer) -> String {
@@ -38,4 +38,10 @@ impl Address {
         let matches = constant_time_eq::constant_time_eq(given.as_bytes(), self.secret.as_bytes());
         matches.then_some(if rest.is_empty() { "index.html" } else { rest })
     }
+}
+
+pub fn random_name() -> Result<String> {
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).context("cannot get random bytes for the page's address")?;
+    Ok(format!("{:032x}", u128::from_le_bytes(random)))
 }

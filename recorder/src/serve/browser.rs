@@ -1,5 +1,6 @@
 //! Gets the user's browser to the page.
 
+use super::ticket::Ticket;
 use crate::messages::say;
 use anyhow::{Context, Result, bail};
 use std::os::unix::process::CommandExt;
@@ -24,13 +25,28 @@ pub fn port_forward(port: u16) -> Option<String> {
     Some(format!("ssh -N -L {port}:127.0.0.1:{port} {destination}"))
 }
 
-/// Starts a browser on a private file that redirects to `url`, since any user can read a command
-/// line. The file lasts as long as the result.
-pub fn launch(url: &str) -> Result<NamedTempFile> {
+pub fn is_in_wsl() -> bool {
+    is_set("WSL_DISTRO_NAME")
+}
+
+/// Whether the browser runs on another system, and so cannot read our files.
+pub fn is_elsewhere() -> bool {
+    cfg!(target_os = "linux") && (is_in_wsl() || is_set("VSCODE_IPC_HOOK_CLI"))
+}
+
+/// Any user can read a command line, so the browser starts on something that redirects to `url`: a
+/// ticket, or else a private file, which lasts as long as the result.
+pub fn launch(url: &str, ticket: Option<&Ticket>) -> Result<Option<NamedTempFile>> {
     let browsers = candidates()?;
-    let redirect = write_redirect(url).context("cannot write a file for the browser")?;
+    let (start, redirect) = match ticket {
+        Some(ticket) => (ticket.url(), None),
+        None => {
+            let file = write_redirect(url).context("cannot write a file for the browser")?;
+            (file_url(file.path()), Some(file))
+        }
+    };
     for browser in &browsers {
-        let Some(mut command) = command_line(browser, redirect.path()) else { continue };
+        let Some(mut command) = command_line(browser, &start) else { continue };
         // In a group of its own, so that Ctrl-C stops us and spares the browser.
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         if let Ok(mut child) = command.spawn() {
@@ -52,14 +68,14 @@ fn candidates() -> Result<Vec<String>> {
         Ok(list) if !list.is_empty() => list,
         _ if is_set("SSH_CONNECTION") => bail!("this is an SSH session"),
         _ if cfg!(target_os = "macos") => "open".to_owned(),
-        _ if is_set("WSL_DISTRO_NAME") => "wslview:xdg-open".to_owned(),
+        _ if is_in_wsl() => "wslview:rundll32.exe url.dll,FileProtocolHandler:xdg-open".to_owned(),
         _ => "xdg-open:sensible-browser:firefox:chromium:google-chrome".to_owned(),
     };
     Ok(browsers.split(':').map(str::to_owned).collect())
 }
 
 /// By the convention of `$BROWSER`: a command, in which `%s` stands for what to open.
-fn command_line(browser: &str, page: &Path) -> Option<Command> {
+fn command_line(browser: &str, url: &str) -> Option<Command> {
     let mut words = if Path::new(browser).is_file() {
         vec![browser.to_owned()]
     } else {
@@ -69,8 +85,7 @@ fn command_line(browser: &str, page: &Path) -> Option<Command> {
         words.push("%s".to_owned());
     }
     let mut command = Command::new(&words[0]);
-    let url = file_url(page);
-    command.args(words[1..].iter().map(|word| word.replace("%s", &url)));
+    command.args(words[1..].iter().map(|word| word.replace("%s", url)));
     Some(command)
 }
 

@@ -35,7 +35,7 @@ impl Live {
     ) -> Result<Self> {
         let listener = server::listen(args.port).context("cannot listen on 127.0.0.1")?;
         let port = listener.local_addr()?.port();
-        let address = Address::new(args.url.clone())?;
+        let mut address = Address::new(args.url.clone())?;
         let feed = Arc::new(Feed::new(spool.try_clone()?));
         let offer = Offer::Live { name, feed: feed.clone() };
         let url = address.page_url(port, &offer);
@@ -44,7 +44,7 @@ impl Live {
         let (ours, theirs) = UnixStream::pair()?;
         record::run_detached(|| {
             feed.set_earlier(&earlier_s());
-            let _redirect = opens_browser.then(|| launch_browser(&url));
+            let _redirect = opens_browser.then(|| launch_browser(&url, port, &mut address));
             let needed = [listener.as_raw_fd(), theirs.as_raw_fd(), feed.descriptor()];
             if record::leave_surroundings(TITLE, &needed).is_ok() {
                 thread::spawn(move || feed.finish(receive(theirs)));

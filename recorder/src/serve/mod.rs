@@ -6,8 +6,10 @@ mod feed;
 mod hosted;
 mod live;
 mod offer;
+mod peer;
 mod server;
 mod site;
+mod ticket;
 
 pub use hosted::HostedUi;
 pub use live::Live;
@@ -23,6 +25,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 use tempfile::NamedTempFile;
+use ticket::Ticket;
 
 /// The same port each time keeps the page's settings, and lets a port forward be set up once.
 const USUAL_PORT: u16 = 9417;
@@ -105,16 +108,17 @@ pub fn show(offer: Offer, args: &Args, announce: Announce) -> Result<()> {
     };
     let listener = server::listen(args.port).context("cannot listen on 127.0.0.1")?;
     let port = listener.local_addr()?.port();
-    let address = Address::new(args.url.clone())?;
+    let mut address = Address::new(args.url.clone())?;
     let url = address.page_url(port, &offer);
-    let (site, server) = (Site::new(offer, address)?, Server::new(listener)?);
+    let server = Server::new(listener)?;
     if announce == Announce::OnStdout {
         writeln!(io::stdout(), "{url}").context("cannot print the URL")?;
         say_how_to_reach(port, args);
     } else {
         announce_on_stderr(&url, port, args);
     }
-    let _redirect = (!args.no_open).then(|| launch_browser(&url));
+    let _redirect = (!args.no_open).then(|| launch_browser(&url, port, &mut address));
+    let site = Site::new(offer, address)?;
     let wait = args.patience();
     let limit = wait.map(|_| format!(" up to {} s", args.wait)).unwrap_or_default();
     let then = if is_history { ", then serving it the history while it is open" } else { "" };
@@ -156,6 +160,10 @@ fn say_how_to_reach(port: u16, args: &Args) {
     }
 }
 
-fn launch_browser(url: &str) -> Option<NamedTempFile> {
-    browser::launch(url).map_err(|error| say(format_args!("{error:#}; open the URL yourself"))).ok()
+fn launch_browser(url: &str, port: u16, address: &mut Address) -> Option<NamedTempFile> {
+    let mut launch = || {
+        address.ticket = browser::is_elsewhere().then(|| Ticket::new(port, url)).transpose()?;
+        browser::launch(url, address.ticket.as_ref())
+    };
+    launch().map_err(|error| say(format_args!("{error:#}; open the URL yourself"))).ok()?
 }

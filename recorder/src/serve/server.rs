@@ -6,7 +6,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use std::cell::Cell;
 use std::convert::Infallible;
-use std::net::{self, Ipv4Addr};
+use std::net::{self, Ipv4Addr, SocketAddr};
 use std::rc::Rc;
 use std::time::Duration;
 use std::{future, io};
@@ -63,8 +63,8 @@ impl Server {
                 }
                 tokio::select! {
                     accepted = self.listener.accept() => match accepted {
-                        Ok((stream, _)) => {
-                            connections.spawn_local(serve(stream, site.clone(), downloads.clone()));
+                        Ok((stream, peer)) => {
+                            connections.spawn_local(serve(stream, peer, site.clone(), downloads.clone()));
                         }
                         // Out of descriptors, until some connections end.
                         Err(_) => time::sleep(Duration::from_millis(100)).await,
@@ -98,10 +98,15 @@ async fn reach(deadline: Option<Instant>) {
 }
 
 /// Answers one request. Without keep-alive, the connection's end shows that all was sent.
-async fn serve(stream: TcpStream, site: Rc<Site>, downloads: Rc<Cell<u32>>) -> Visit {
+async fn serve(
+    stream: TcpStream,
+    peer: SocketAddr,
+    site: Rc<Site>,
+    downloads: Rc<Cell<u32>>,
+) -> Visit {
     let seen = Cell::new(Visit::Refused);
     let service = service_fn(|request| {
-        let (response, visit) = site.answer(&request.into_parts().0);
+        let (response, visit) = site.answer(&request.into_parts().0, peer);
         seen.set(visit);
         downloads.set(downloads.get() + u32::from(visit == Visit::Recording));
         future::ready(Ok::<_, Infallible>(response))

@@ -12,6 +12,7 @@ use hyper::{Method, Response, StatusCode};
 use std::collections::HashMap;
 use std::fs;
 use std::io::Read;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -71,9 +72,9 @@ impl Site {
         self.feed.as_ref().is_some_and(|feed| feed.whole().is_none())
     }
 
-    pub fn answer(&self, request: &Parts) -> (Response<Full<Bytes>>, Visit) {
+    pub fn answer(&self, request: &Parts, peer: SocketAddr) -> (Response<Full<Bytes>>, Visit) {
         let mut response = Response::default();
-        let (status, visit) = self.fill(request, &mut response);
+        let (status, visit) = self.fill(request, peer, &mut response);
         *response.status_mut() = status;
         for (name, value) in [
             (header::CONTENT_SECURITY_POLICY, POLICY),
@@ -86,9 +87,20 @@ impl Site {
         (response, visit)
     }
 
-    fn fill(&self, request: &Parts, response: &mut Response<Full<Bytes>>) -> (StatusCode, Visit) {
+    fn fill(
+        &self,
+        request: &Parts,
+        peer: SocketAddr,
+        response: &mut Response<Full<Bytes>>,
+    ) -> (StatusCode, Visit) {
         if !names_loopback(&request.headers) {
             return (StatusCode::FORBIDDEN, Visit::Refused);
+        }
+        let ticket = self.address.ticket.as_ref().filter(|_| request.method == Method::GET);
+        let page = ticket.and_then(|ticket| ticket.redeem(request.uri.path(), peer));
+        if let Some(page) = page.and_then(|page| HeaderValue::try_from(page).ok()) {
+            response.headers_mut().insert(header::LOCATION, page);
+            return (StatusCode::SEE_OTHER, Visit::Other);
         }
         let Some(path) = self.address.behind_secret(request.uri.path()) else {
             return (StatusCode::NOT_FOUND, Visit::Refused);

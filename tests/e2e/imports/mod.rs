@@ -6,6 +6,7 @@ mod limits;
 mod ninja;
 mod original;
 mod samples;
+mod stacks;
 mod zip;
 
 use buildprof_analyzer::analysis::Analysis;

@@ -2,6 +2,7 @@
 
 use super::{exported, facts, gzip, load, outline};
 use buildprof_analyzer::export::Format;
+use buildprof_tests::Scratch;
 use buildprof_tests::imports::{duration_ns, row_with, sample, samples};
 use serde_json::{Value, json};
 use std::fs;
@@ -81,6 +82,47 @@ fn go_actions_are_jobs_and_loading_is_the_tools_own_work() {
 }
 
 #[test]
+fn what_a_trace_states_of_the_order_is_used() {
+    for (name, cause) in [("bazel.profile.gz", "stated_path"), ("go-1.26.json.gz", "stated")] {
+        let edges = sample(name).rows("edge");
+        assert!(edges.iter().any(|edge| edge["cause"] == cause), "{name}: {edges:?}");
+    }
+    let path = critical_path("go-1.26.json.gz");
+    for step in ["build demo/shapes", "build demo", "link demo"] {
+        assert!(path.contains(&step.into()), "{path:?}");
+    }
+    let processes = sample("go-1.26.json.gz").rows("process");
+    assert_eq!(row_with(&processes, "label", "check cache demo")["action"], "other");
+}
+
+#[test]
+fn rows_of_tsc_cmake_and_turbo_say_what_they_worked_on() {
+    let tasks = ["execute_task cart#build", "execute_task web#build"];
+    assert_eq!(critical_path("turbo.json.gz"), tasks);
+    let turbo = sample("turbo.json.gz").rows("process");
+    assert_eq!(duration_ns(row_with(&turbo, "label", tasks[0])), 792_053_294);
+    let sleep = "execute_process COMMAND sleep 0.2 (CMakeLists.txt:3)";
+    assert!(critical_path("cmake.json.gz").contains(&sleep.into()));
+    assert!(critical_path("tsc.json").contains(&"checkSourceFile /tmp/demo/src/cart.ts".into()));
+}
+
+#[test]
+fn webpacks_overlapping_calls_keep_their_own_ends() {
+    let mut calls = sample("webpack.json.gz").rows("process");
+    calls.retain(|call| call["label"] == "EntryPlugin");
+    let took = Vec::from_iter(calls.iter().map(duration_ns));
+    assert_eq!(took, [48_000, 4_000, 108_852_000, 102_296_000]);
+}
+
+#[test]
+fn a_ninja_logs_earlier_build_can_be_chosen() {
+    let earlier = sample("ninja-v7.log~1").rows("process");
+    assert!(earlier.iter().any(|job| job["label"] == "parser.c, parser.h"));
+    let too_far = Scratch::new().buildprof(&["report"]).arg(sample("ninja-v7.log~2").path).output();
+    assert!(!too_far.unwrap().status.success());
+}
+
+#[test]
 fn tables_are_totals_without_start_times() {
     let phases = sample("mold-2.txt").rows("phase");
     let reading = row_with(&phases, "name", "read_input_files");
@@ -121,7 +163,10 @@ fn every_import_says_what_it_cannot_know_and_invents_nothing() {
             "{name}"
         );
         assert!(report["exit_code"].is_null() && report["cores"].is_null(), "{name}");
-        assert!(sample(&name).rows("edge").iter().all(|edge| edge["inferred"] == true), "{name}");
+        for edge in sample(&name).rows("edge") {
+            let is_stated = edge["cause"].as_str().unwrap().starts_with("stated");
+            assert!(is_stated || edge["inferred"] == true, "{name}");
+        }
     }
 }
 

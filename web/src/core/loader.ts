@@ -9,7 +9,7 @@ import {redraw} from './scheduler';
 import {Trace} from './trace';
 
 const FORMATS =
-  'buildprof opens its own recordings, `.ninja_log` files, Chrome trace JSON, hotpath reports and `mold --perf` tables, also compressed or in a zip archive.';
+  'buildprof opens its own recordings, `.ninja_log` files, Chrome trace JSON, `perf script` output, collapsed stacks, Tracy’s zones, hotpath reports and `mold --perf` tables, also compressed or in a zip archive.';
 
 /** An opening that is under way. */
 export class Loading implements Progress {
@@ -86,7 +86,7 @@ export class Loader {
       ]);
     });
     const repeats = repeated.length > 0 ? `. Counted once: ${repeated.join(', ')}` : '';
-    this.audience.say(`Merged ${files.length} files as the stages of one pipeline${repeats}`);
+    this.audience.say(`Merged ${files.length} files into one recording${repeats}`);
     return {name: 'pipeline.buildprof', content: new Blob([bytes]), source: newLocalSource()};
   }
 

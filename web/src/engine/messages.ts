@@ -6,6 +6,8 @@ export interface Calls {
   /** The next bytes of a recording that is still being written. */
   extend: [Blob, null];
   setBaseline: [Blob | undefined, null];
+  /** A Ninja log without its last build. */
+  earlierLog: [Blob, ArrayBuffer];
   merge: [File[], {bytes: ArrayBuffer; repeated: string[]}];
   ask: [{name: string; question: unknown; isInFull: boolean}, unknown];
   exportPerfetto: [null, ArrayBuffer];

@@ -1,7 +1,7 @@
 // Runs the analyzer off the main thread. One worker holds one recording.
 
 import {describeError} from '../base/format';
-import init, {Analyzer, checkFileSize, Merger, Watcher} from '../generated/analyzer';
+import init, {Analyzer, checkFileSize, earlierLog, Merger, Watcher} from '../generated/analyzer';
 import {answerCalls, type Request} from './channel';
 import type {Calls} from './messages';
 
@@ -54,6 +54,8 @@ async function perform({call, argument}: Request<Calls>): Promise<unknown> {
     case 'setBaseline':
       loaded().setBaseline(argument && (await bytesOf(argument)));
       return null;
+    case 'earlierLog':
+      return earlierLog(await bytesOf(argument)).buffer;
     case 'merge':
       return merge(argument);
     case 'ask':

@@ -4,14 +4,22 @@ import type {App} from '../core/app';
 import type {Trace} from '../core/trace';
 import type {Cost, Header, Link, PhaseSummary, PhaseTotal} from '../generated/protocol';
 import {choice} from '../widgets/controls';
-import {remainder} from '../widgets/layout';
+import {hint, remainder} from '../widgets/layout';
 import {link} from '../widgets/links';
 import {column, table, type Column} from '../widgets/table';
 
 type Topic =
-  'headers' | 'templates' | 'instantiations' | 'functions' | 'passes' | 'links' | 'totals';
+  | 'headers'
+  | 'templates'
+  | 'instantiations'
+  | 'functions'
+  | 'passes'
+  | 'links'
+  | 'totals'
+  | 'stacks';
 
 const TOPICS: [Topic, string][] = [
+  ['stacks', 'Sampled functions'],
   ['headers', 'Headers'],
   ['templates', 'Templates'],
   ['instantiations', 'Instantiations'],
@@ -80,6 +88,24 @@ function topicTable(
       return [
         table({...common, rows: summary.links, columns}),
         remainder({shown: summary.links, total: summary.link_count}),
+      ];
+    }
+    case 'stacks': {
+      const rows = summary.stacks.flatMap(({functions, process, label}) =>
+        functions.map((sampled) => ({...sampled, process, label})),
+      );
+      const columns: Column<(typeof rows)[number]>[] = [
+        column.text('Function', (row) => row.name),
+        named(trace, 'Process', (row) => row.label),
+        column.seconds('Self', (row) => row.self_s, {hasBars: true}),
+        column.seconds('Total', (row) => row.total_s, {help: 'With all that it called'}),
+      ];
+      const isAbridged =
+        summary.stacks.length < summary.stack_count ||
+        summary.stacks.some((it) => it.functions.length < it.function_count);
+      return [
+        table({...common, rows: rows.sort((a, b) => b.self_s - a.self_s), columns}),
+        isAbridged && hint('The costliest functions of the costliest processes.'),
       ];
     }
     case 'totals': {

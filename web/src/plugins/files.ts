@@ -29,7 +29,19 @@ export const files: Plugin = {
       {id: 'file.example', title: 'Open the example', run: () => app.router.openUrl(EXAMPLE_URL)},
     );
   },
-  onTraceLoad({commands, recording, comparison}, app) {
+  onTraceLoad({commands, recording, comparison, engine, overview}, app) {
+    const openEarlier = async () => {
+      const [, log = '', back = '0'] = /^(.*?)(?:~(\d+))?$/.exec(recording.name) ?? [];
+      const bytes = await engine.call('earlierLog', recording.content);
+      await app.router.openFiles([new File([bytes], `${log}~${Number(back) + 1}`)]);
+    };
+    if (overview.has_earlier_build) {
+      commands.push({
+        id: 'file.earlier',
+        title: 'Open the build before this one',
+        run: openEarlier,
+      });
+    }
     const copyLink = () => {
       app.router.flush();
       const sources = [recording, comparison.other].flatMap((each) => each?.source ?? []);

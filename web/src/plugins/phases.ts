@@ -11,9 +11,13 @@ export const phases: Plugin = {
       const summary = trace.latest('build_phases', null);
       return summary && phaseTables(app, trace, summary);
     };
-    trace.drawer.register({id: TAB, title: 'Compiler phases', subjects: () => ['phases'], view});
+    const title = trace.overview.has_stacks ? 'Functions' : 'Compiler phases';
+    trace.drawer.register({id: TAB, title, subjects: () => ['phases'], view});
     // A profile of one tool has little else to show.
-    if (!trace.overview.real_processes && trace.overview.counts.processes === 1)
+    if (
+      !trace.overview.real_processes &&
+      (trace.overview.counts.processes === 1 || trace.overview.has_stacks)
+    )
       trace.drawer.home = TAB;
     const toggleThreads = async () => {
       const item = itemOf(trace.selection);

@@ -7,6 +7,7 @@ import {
   mdiDownloadOutline,
   mdiFlaskOutline,
   mdiFolderOpenOutline,
+  mdiHistory,
   mdiKeyboardOutline,
   mdiLinkVariant,
   mdiOpenInNew,
@@ -24,6 +25,7 @@ const NAVIGATION: Entry[] = [
   ['file.example', mdiFlaskOutline, 'Open the example'],
 ];
 const CURRENT: Entry[] = [
+  ['file.earlier', mdiHistory, 'The build before'],
   ['compare.choose', mdiCompareHorizontal, 'Compare with…'],
   ['perfetto.open', mdiOpenInNew, 'Open in Perfetto'],
   ['file.download', mdiDownloadOutline, 'Download'],

@@ -11,6 +11,7 @@ mod manifest;
 mod measure;
 mod overhead;
 mod prediction;
+mod samples;
 mod workloads;
 
 use crate::{setup, shell};
@@ -76,6 +77,8 @@ enum Name {
     History,
     /// Time and memory of `report`, beside Trace Processor
     Analysis,
+    /// Time and memory of `report` on a million samples, beside a million file events
+    Samples,
     /// Loading and drawing the page, beside Perfetto's
     Page,
 }
@@ -142,6 +145,7 @@ pub fn run(args: &Args) -> Result<()> {
             Name::Audit => edits::audit::run(&bench)?,
             Name::Questions => analysis::questions(&bench)?,
             Name::History => history::run(&bench)?,
+            Name::Samples => samples::run(&bench)?,
             Name::Analysis => analysis::run(&bench, &setup::run()?)?,
             Name::Page => {
                 let tools = setup::run()?;

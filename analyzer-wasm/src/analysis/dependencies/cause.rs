@@ -25,6 +25,10 @@ pub enum Cause {
     ShellCall,
     /// The Makefiles or the manifest are brought up to date before all else.
     Rules,
+    /// An imported trace gives it.
+    Stated,
+    /// An imported trace has the two in a row on its critical path.
+    StatedPath,
     /// A script runs its commands in turn.
     Script,
     /// One of the two is a stretch of their driver's own work.
@@ -49,6 +53,8 @@ impl Cause {
             Self::Declared { .. } | Self::Wait(_) | Self::NotParallel | Self::Rules => "declared",
             Self::Recipe(_) => "recipe",
             Self::ShellCall => "shell_call",
+            Self::Stated => "stated",
+            Self::StatedPath => "stated_path",
             Self::Script | Self::InTurn => "script",
             Self::OwnWork => "own_work",
             Self::BuildScript => "build_script",
@@ -84,6 +90,8 @@ impl Analysis {
             Cause::NotParallel => "the Makefile is `.NOTPARALLEL`".into(),
             Cause::ShellCall => "make waits for each `$(shell)` call".into(),
             Cause::Rules => "the build's own rules are brought up to date first".into(),
+            Cause::Stated => "the trace says that it needs this".into(),
+            Cause::StatedPath => "next on the critical path that the trace states".into(),
             Cause::Script => "next command of a script".into(),
             Cause::OwnWork => "their driver works between them".into(),
             Cause::BuildScript => "needs its package's build script".into(),

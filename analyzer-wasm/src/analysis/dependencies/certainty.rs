@@ -33,6 +33,12 @@ pub(crate) struct Certainty {
 impl Certainty {
     pub fn new(structure: Structure, edges: &[Dependency]) -> Self {
         let jobs = structure.jobs;
+        if let Some(stated) = &structure.build.stated {
+            let order = if stated.is_whole { Order::Declared } else { Order::Partial };
+            let mut is_guessed = Column::filled(false, jobs.all.len());
+            jobs.leaves().for_each(|job| is_guessed[job] = !stated.is_whole);
+            return Self { order, is_guessed, least_known: None };
+        }
         let unexplained = find_unexplained(structure, edges);
         let mut is_guessed = Column::filled(false, jobs.all.len());
         let (mut partial_work, mut guessed_work) = (0.0, 0.0);
@@ -129,6 +135,14 @@ impl Analysis {
         let evidence = if meta.file_events { "files and timing" } else { "timing" };
         let driver = |job: JobId| self.label(self.job(job).process);
         match (self.order(), self.certainty.least_known) {
+            (Order::Declared, _) if self.build.stated.is_some() => {
+                "The order is declared: the trace says what each job needs.".into()
+            }
+            (Order::Partial, _) if self.build.stated.is_some() => {
+                "The order is partly known: the trace states its critical path and no other \
+                 dependency, so slack, gains and predictions may be too hopeful."
+                    .into()
+            }
             (Order::Declared, _) => {
                 "The order is declared: it comes from the build's own rules and scripts.".into()
             }

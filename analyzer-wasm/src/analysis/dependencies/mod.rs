@@ -12,6 +12,7 @@ mod own_work;
 mod promised;
 mod script;
 mod stages;
+mod stated;
 mod timing;
 
 pub use cause::Cause;
@@ -83,6 +84,11 @@ impl Dependencies {
     pub fn find(structure: Structure, versions: &Versions, uses: Vec<Use>) -> Self {
         let jobs = structure.jobs;
         let mut found = Self::default();
+        if let Some(stated) = &structure.build.stated {
+            // A guess could only spoil what the tool itself says.
+            stated::add(structure, stated, &mut found);
+            return found;
+        }
         files::add(structure, versions, uses, &mut found);
         stages::add(structure, versions, &mut found);
         declared::add(structure, &mut found);

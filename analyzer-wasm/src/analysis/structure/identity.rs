@@ -1,6 +1,7 @@
 //! What each process is: its tool, its kind of action and its label.
 
 use super::tree::Tree;
+use crate::import::NINJA_LOG;
 use crate::model::{Build, Column, Daemon, Exec, ProcessId, StrId, Strings};
 use crate::tools::{
     self, Category, Command, FileHabit, Role, Tool, file_name, folder_of, join_path,
@@ -168,7 +169,10 @@ impl Identities {
     fn without_program(&mut self, build: &Build, process: ProcessId) -> Identity {
         let name = build.strings.text(build.processes.name[process]);
         if !name.is_empty() {
-            let (tool_name, category) = tools::classify_logged(&name);
+            let (tool_name, category) = match build.meta.format {
+                NINJA_LOG => tools::classify_outputs(&name),
+                _ => tools::classify_event(&name),
+            };
             let role =
                 if category == Category::BuildSystem { Role::Scheduler } else { Role::Unknown };
             return Identity {

@@ -181,6 +181,7 @@ impl<'a> Input<'a> {
 
     fn find_drivers(&self) -> Column<ProcessId, bool> {
         let processes = &self.build.processes;
+        let is_logged = !self.build.meta.real_processes;
         let mut drives = Column::filled(false, processes.count());
         for process in processes.ids().rev() {
             let children = &self.tree.children[process];
@@ -189,6 +190,12 @@ impl<'a> Input<'a> {
                 Role::Worker | Role::Configure => false,
                 Role::Scheduler => true,
                 _ if children.iter().any(|&child| drives[child]) => true,
+                // As one step, a span of a trace that covers most of it would hide all others.
+                Role::Unknown
+                    if is_logged && processes.duration(process) > self.build.meta.end / 2 =>
+                {
+                    true
+                }
                 Role::Script | Role::Unknown => self.looks_like_driver(process),
                 Role::Host => {
                     self.identities.of[process].category == Category::BuildSystem

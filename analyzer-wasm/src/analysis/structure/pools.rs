@@ -174,11 +174,9 @@ impl Pool {
         }
         self.capacity = self.capacity.max(1);
         // Of a log with no overlap, nothing is known but the order.
-        self.is_script |= !build.meta.real_processes && self.peak == 1;
+        self.is_script |= !build.meta.real_processes && self.peak == 1 && build.stated.is_none();
     }
-}
 
-impl Pool {
     /// On so many cores, or on those that it had.
     pub fn capacity_with(&self, cores: Option<u32>) -> u32 {
         match (self.slots.and_then(|slots| slots.default), cores) {

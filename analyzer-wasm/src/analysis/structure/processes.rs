@@ -8,6 +8,14 @@ use crate::tools::{Category, Command, FlagKind, LIBTOOL, Linker, NotableFlag, Ro
 use std::borrow::Cow;
 
 impl Analysis {
+    /// The words of its last program with its response files in their places, if it has any.
+    pub fn argv_with_response_files(&self, process: ProcessId) -> Option<Vec<Cow<'_, str>>> {
+        let exec = self.build.processes.execs[process].last()?;
+        exec.extras().response_files.first()?;
+        let Command { invoked_as, args, .. } = Command::new("", exec, &self.build.strings);
+        Some([invoked_as].into_iter().chain(args).collect())
+    }
+
     /// In order of their starts.
     pub fn roots(&self) -> &[ProcessId] {
         &self.tree.roots

@@ -4,10 +4,10 @@ use super::{Dialect, Job, Role, Scalar, Span, words};
 use crate::model::Usage;
 use serde::Deserialize;
 
-pub const DIALECT: Dialect = Dialect {
-    tool: "dune",
-    marks: |span| span.category.text() == "process" && details(span).process_args.is_some(),
-    role: |span| match span.category.text() {
+pub const DIALECT: Dialect = Dialect::new(
+    "dune",
+    |span| span.category.text() == "process" && details(span).process_args.is_some(),
+    |span| match span.category.text() {
         "process" => Role::Job(Box::new(job(span))),
         _ => {
             let (name, detail) =
@@ -15,7 +15,7 @@ pub const DIALECT: Dialect = Dialect {
             Role::phase("dune", name, detail, span)
         }
     },
-};
+);
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]

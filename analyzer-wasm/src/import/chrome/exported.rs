@@ -4,10 +4,10 @@ use super::{Dialect, Job, Place, Role, Scalar, words};
 use crate::model::Usage;
 use serde::Deserialize;
 
-pub const DIALECT: Dialect = Dialect {
-    tool: "",
-    marks: |span| span.category.text() == "buildprof.process",
-    role: |span| {
+pub const DIALECT: Dialect = Dialect::new(
+    "",
+    |span| span.category.text() == "buildprof.process",
+    |span| {
         let (name, args) = (span.name.to_string(), span.args::<Args>());
         match span.category.text() {
             "buildprof.process" => Role::Job(Box::new(Job {
@@ -34,7 +34,7 @@ pub const DIALECT: Dialect = Dialect {
             _ => Role::Ignored,
         }
     },
-};
+);
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]

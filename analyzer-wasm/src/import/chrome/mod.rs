@@ -4,11 +4,16 @@ mod bazel;
 mod dune;
 mod exported;
 mod go;
+mod plain;
+mod stated;
 mod tree;
+mod turbo;
+mod webpack;
 
 use super::trace_events::{self, Scalar, Span};
 use super::{ImportError, Importer, caveat, limits, malformed, mark_incomplete};
 use crate::model::{Build, Status, Usage};
+use stated::NamedOrder;
 
 pub(super) const IMPORTER: Importer<str> = Importer { format: "Chrome trace", recognises, read };
 
@@ -68,34 +73,44 @@ struct Dialect {
     /// Whether only this tool writes such a span.
     marks: fn(&Span<'_>) -> bool,
     role: fn(&Span<'_>) -> Role,
+    /// Completes spans from what others say.
+    mend: fn(&mut [Span<'_>]),
+    /// What the spans and the flows say of dependencies.
+    order: fn(&[Span<'_>], &[(Scalar<'_>, i64)]) -> Option<NamedOrder>,
+    /// Whether async spans of one id lie within each other, and not on their threads.
+    nests_by_id: bool,
 }
 
-const DIALECTS: &[Dialect] =
-    &[exported::DIALECT, bazel::DIALECT, go::DIALECT, dune::DIALECT, NINJATRACING];
+impl Dialect {
+    const fn new(
+        tool: &'static str,
+        marks: fn(&Span<'_>) -> bool,
+        role: fn(&Span<'_>) -> Role,
+    ) -> Self {
+        Self { tool, marks, role, mend: |_| {}, order: |_, _| None, nests_by_id: false }
+    }
+}
+
+const DIALECTS: &[Dialect] = &[
+    exported::DIALECT,
+    bazel::DIALECT,
+    go::DIALECT,
+    dune::DIALECT,
+    turbo::DIALECT,
+    webpack::DIALECT,
+    NINJATRACING,
+];
 
 /// With `--embed-time-trace`, clang's phases lie inside their job.
-const NINJATRACING: Dialect = Dialect {
-    tool: "ninja",
-    marks: |span| span.category.text() == "targets",
-    role: |span| match span.category.text() {
+const NINJATRACING: Dialect = Dialect::new(
+    "ninja",
+    |span| span.category.text() == "targets",
+    |span| match span.category.text() {
         "" if span.name.text().starts_with("Total ") => Role::Ignored,
         "" | "Source" => Role::phase("clang", span.name.text(), span.detail().text(), span),
         _ => Role::job(span.name.text(), Place::Top),
     },
-};
-
-const PLAIN: Dialect = Dialect {
-    tool: "",
-    marks: |_| true,
-    role: |span| {
-        let stands_alone = span.is_async || span.category.text() == "process";
-        let place = if stands_alone { Place::Top } else { Place::Stacked };
-        match span.detail().text() {
-            "" => Role::job(&span.name.to_string(), place),
-            detail => Role::job(&format!("{} {detail}", span.name), place),
-        }
-    },
-};
+);
 
 fn recognises(text: &str) -> bool {
     let text = text.trim_start();
@@ -111,10 +126,14 @@ fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
         limits::check_entries(spans.len())
     })?;
     let dialect = DIALECTS.iter().find(|dialect| spans.iter().any(dialect.marks));
-    let zero_and_first = outline.bazel_zero_unix_ns.zip(spans.iter().map(|span| span.start).min());
+    let dialect = dialect.unwrap_or(&plain::DIALECT);
+    let origin = spans.iter().map(|span| span.start).min().unwrap_or(0);
     build.meta.unix_time_ns =
-        zero_and_first.and_then(|(zero, first)| zero.checked_add_signed(first));
-    tree::build(spans, dialect.unwrap_or(&PLAIN), build)?;
+        outline.bazel_zero_unix_ns.and_then(|it| it.checked_add_signed(origin));
+    (dialect.mend)(&mut spans);
+    let order = (dialect.order)(&spans, &outline.flows);
+    tree::build(spans, origin, dialect, build)?;
+    build.stated = order.map(|order| order.resolve(build, origin));
     if build.processes.count() == 0 {
         let ending = if outline.cut { " before it is cut short" } else { "" };
         return Err(malformed(format!(
@@ -126,11 +145,11 @@ fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
     } else if build.processes.status.contains(&Status::Running) {
         mark_incomplete(build, "some of its events never ended");
     }
-    caveat(
-        build,
-        "A Chrome trace does not say which files each job read and wrote. \
-         Dependencies and the critical path are only inferred from timing.",
-    );
+    let no_files = "A Chrome trace does not say which files each job read and wrote.";
+    let guessed = "Dependencies and the critical path are only inferred from timing.";
+    let message =
+        if build.stated.is_some() { no_files.to_owned() } else { format!("{no_files} {guessed}") };
+    caveat(build, message);
     super::report_unusable(build, outline.unusable);
     Ok(())
 }

@@ -14,23 +14,37 @@ struct Entry {
     start: Nanos,
     end: Nanos,
     finished: bool,
+    /// Async spans of one id count as a thread of their own.
     thread: usize,
+    is_async: bool,
     role: Role,
+}
+
+impl Entry {
+    fn is_stacked(&self) -> bool {
+        matches!(&self.role, Role::Job(job) if job.place == Place::Stacked)
+    }
 }
 
 pub fn build(
     spans: Vec<Span<'_>>,
+    origin: i64,
     dialect: &Dialect,
     build: &mut Build,
 ) -> Result<(), ImportError> {
-    let (entries, threads) = entries(spans, dialect)?;
+    let (entries, threads) = entries(spans, origin, dialect)?;
     let is_stack = call_stacks(&entries, threads);
+    let main_thread = thread_around_all(&entries, &is_stack);
     let tool = add_tool(&entries, threads, dialect.tool, build);
     let mut open: Vec<Vec<(Nanos, ProcessId)>> = vec![Vec::new(); threads];
     let mut by_id = HashMap::default();
     let mut commands = limits::Commands::default();
     let mut phases = Vec::new();
-    for Entry { start, end, finished, thread, role } in entries {
+    for Entry { start, end, finished, thread, role, .. } in entries {
+        let callers =
+            main_thread.filter(|&main| main != thread).map_or(&[][..], |main| &open[main]);
+        let holding = callers.partition_point(|&(caller_end, _)| holds(caller_end, start, end));
+        let caller = callers[..holding].last().map(|&(_, process)| process);
         let open = &mut open[thread];
         while open.pop_if(|(open_end, _)| !holds(*open_end, start, end)).is_some() {}
         let enclosing = open.last().map(|&(_, process)| process);
@@ -42,7 +56,7 @@ pub fn build(
                     Place::Top | Place::Stacked => None,
                 };
                 commands.count(job.argv.len())?;
-                let process = add_job(build, &job, parent.or(tool), start)?;
+                let process = add_job(build, &job, parent.or(caller).or(tool), start)?;
                 if finished && !job.running {
                     let status =
                         job.exit_code.map(Status::Exited).or(job.signal.map(Status::Signalled));
@@ -73,20 +87,26 @@ pub fn build(
 }
 
 /// The entries with outer ones first and times from 0, and the number of their threads.
-fn entries(spans: Vec<Span<'_>>, dialect: &Dialect) -> Result<(Vec<Entry>, usize), ImportError> {
-    let origin = spans.iter().map(|span| span.start).min().unwrap_or(0);
+fn entries(
+    spans: Vec<Span<'_>>,
+    origin: i64,
+    dialect: &Dialect,
+) -> Result<(Vec<Entry>, usize), ImportError> {
     let last = spans.iter().map(|span| span.end.unwrap_or(span.start)).max().unwrap_or(0);
     limits::check_time(last.abs_diff(origin))?;
-    let mut threads = HashMap::<(Scalar, Scalar), usize>::default();
+    let mut threads = HashMap::<(Scalar, bool, Scalar), usize>::default();
     let mut entries = Vec::with_capacity(spans.len());
     for span in spans {
         let role = (dialect.role)(&span);
         let next = threads.len();
+        let is_async = span.is_async && dialect.nests_by_id;
+        let key = (span.pid, is_async, if is_async { span.id } else { span.tid });
         entries.push(Entry {
             start: span.start.abs_diff(origin),
             end: span.end.unwrap_or(last).max(span.start).abs_diff(origin),
-            finished: span.end.is_some(),
-            thread: *threads.entry((span.pid, span.tid)).or_insert(next),
+            finished: span.end.is_some() || matches!(role, Role::Ignored),
+            thread: *threads.entry(key).or_insert(next),
+            is_async,
             role,
         });
     }
@@ -107,7 +127,7 @@ fn call_stacks(entries: &[Entry], threads: usize) -> Vec<bool> {
     let mut is_stack = vec![true; threads];
     let mut open_ends = vec![Vec::new(); threads];
     for entry in entries {
-        if matches!(&entry.role, Role::Job(job) if job.place == Place::Stacked) {
+        if entry.is_stacked() && !entry.is_async {
             let ends = &mut open_ends[entry.thread];
             while let Some(end) = ends.pop_if(|end| !holds(*end, entry.start, entry.end)) {
                 is_stack[entry.thread] &= end <= entry.start + ROUNDING;
@@ -116,6 +136,17 @@ fn call_stacks(entries: &[Entry], threads: usize) -> Vec<bool> {
         }
     }
     is_stack
+}
+
+/// The thread whose first call lasts for the whole trace, and so runs what the others do. A span
+/// with no calls within it may as well be one long job.
+fn thread_around_all(entries: &[Entry], is_stack: &[bool]) -> Option<usize> {
+    let (first, others) = entries.split_first()?;
+    let is_call_stack = first.is_stacked()
+        && is_stack[first.thread]
+        && others.iter().any(|entry| entry.thread == first.thread);
+    let covers_all = others.iter().all(|entry| entry.end <= first.end + ROUNDING);
+    (is_call_stack && covers_all).then_some(first.thread)
 }
 
 /// The tool itself is shown only if the trace times work of its own, outside any job.

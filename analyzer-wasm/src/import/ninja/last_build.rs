@@ -6,18 +6,95 @@
 //! the row's build began, unless the command left an old file in place.
 
 use super::Row;
-use crate::sorting::Sorting;
+use super::clock::Clock;
 use foldhash::{HashMap, HashSet};
-use std::collections::BTreeSet;
 
-/// File times lag by up to a kernel tick.
-const CLOCK_SLACK_MS: i64 = 15;
-/// How far the rows of one build may disagree about when it began.
-const ORIGIN_SPREAD_MS: i64 = 50;
-/// How soon Ninja starts a command after the one that it waited for.
-const HANDOVER_MS: u32 = 3;
+/// Fewer rows than this may be in order by chance, in a log that was rewritten.
+const FEWEST_WITNESSES: usize = 3;
+const MANIFEST: &str = "build.ninja";
 
-pub fn select<'a>(rows: &[Row<'a>], version: u32) -> Vec<Row<'a>> {
+pub struct Choice<'a> {
+    pub rows: Vec<Row<'a>>,
+    /// Why another reading is possible, if one is.
+    pub doubt: Option<&'static str>,
+}
+
+pub fn select<'a>(all: &[Row<'a>], version: u32) -> Choice<'a> {
+    let mut rows = without_regeneration(all);
+    let has_future_date = forget_future_date(&mut rows, version);
+    if let Some(rows) = last_without_files(&rows, version) {
+        let doubt = "its last commands made no file, and so have no date";
+        return Choice { rows: rows.to_vec(), doubt: Some(doubt) };
+    }
+    let mut chosen = by_clues(&rows, version);
+    let clock = Clock::of(&chosen, version);
+    let later_start = clock.as_ref().and_then(|clock| clock.later_start(&chosen));
+    chosen.drain(..later_start.unwrap_or(0));
+
+    let first = chosen.iter().min_by_key(|row| row.line);
+    let rows_from_first = rows.iter().filter(|row| Some(row.line) >= first.map(|it| it.line));
+    let doubt = if has_future_date {
+        Some("one output has a later date than those around it, and is taken for one of them")
+    } else if chosen.len() == rows.len() {
+        None
+    } else if rows_from_first.count() > chosen.len() {
+        Some(
+            "Ninja has rewritten it in another order, so a command that left an old file is missed",
+        )
+    } else if !clock.zip(first).is_some_and(|(clock, first)| clock.is_fresh(first)) {
+        Some("its first row has no date of its own, and may be the last of the build before")
+    } else {
+        None
+    };
+    Choice { rows: chosen, doubt }
+}
+
+/// Ninja makes its manifest in a run of its own, and CMake gives that row a new date at any time.
+fn without_regeneration<'a>(rows: &[Row<'a>]) -> Vec<Row<'a>> {
+    let manifests = rows.iter().filter(|row| row.output == MANIFEST);
+    let commands = HashSet::from_iter(manifests.map(Row::command));
+    let others =
+        Vec::from_iter(rows.iter().copied().filter(|it| !commands.contains(&it.command())));
+    if others.is_empty() { rows.to_vec() } else { others }
+}
+
+/// An unpacked file can be dated ahead. Then its row is the only one that seems to be of the last
+/// build, and lies in the middle of another that was appended whole.
+fn forget_future_date(rows: &mut [Row<'_>], version: u32) -> bool {
+    let Some(clock) = Clock::of(rows, version) else { return false };
+    let fresh = Vec::from_iter((0..rows.len()).filter(|&index| clock.is_fresh(&rows[index])));
+    let (Some(&first), Some(&last)) = (fresh.first(), fresh.last()) else { return false };
+    let tail = appended_from(rows, rows.len());
+    let is_one_command = fresh.iter().all(|&it| rows[it].command() == rows[first].command());
+    if !is_one_command || first <= tail || last + 1 == rows.len() {
+        return false;
+    }
+    let mut undated = rows.to_vec();
+    fresh.iter().for_each(|&index| undated[index].mtime = 0);
+    let Some(clock) = Clock::of(&undated, version) else { return false };
+    let (before, appended) = undated.split_at(tail);
+    let is_one_build = appended.iter().filter(|row| clock.is_fresh(row)).count()
+        >= FEWEST_WITNESSES
+        && !appended.iter().any(|row| clock.is_stale(row))
+        && !before.iter().any(|row| clock.is_fresh(row));
+    if is_one_build {
+        rows.copy_from_slice(&undated);
+    }
+    is_one_build
+}
+
+/// The last rows, if none of them has a date and the build before them was appended whole.
+fn last_without_files<'r, 'a>(rows: &'r [Row<'a>], version: u32) -> Option<&'r [Row<'a>]> {
+    let clock = Clock::of(rows, version)?;
+    let (before, appended) = rows.split_at(appended_from(rows, rows.len()));
+    let earlier = &before[..appended_from(before, before.len())];
+    let is_own_build = appended.iter().all(|row| row.mtime == 0)
+        && before.iter().filter(|row| clock.is_fresh(row)).count() >= FEWEST_WITNESSES
+        && !earlier.iter().any(|row| clock.is_fresh(row));
+    is_own_build.then_some(appended)
+}
+
+fn by_clues<'a>(rows: &[Row<'a>], version: u32) -> Vec<Row<'a>> {
     let tail = appended_from(rows, rows.len());
     let Some(clock) = Clock::of(rows, version) else {
         return rows[last_repeat(rows).map_or(0, |repeat| appended_from(rows, repeat + 1))..]
@@ -37,7 +114,7 @@ pub fn select<'a>(rows: &[Row<'a>], version: u32) -> Vec<Row<'a>> {
         if !appended.iter().any(|row| clock.is_fresh(row))
             || clock.share_a_build(rebuilt.iter(), fresh)
         {
-            return select(clock.without_leftovers(rebuilt, appended), version);
+            return by_clues(clock.without_leftovers(rebuilt, appended), version);
         }
     }
     clock.select_unordered(rows)
@@ -69,106 +146,4 @@ fn superseded<'a>(earlier: &[Row<'a>], later: &[Row<'_>]) -> Vec<Row<'a>> {
     let newest: HashMap<_, _> = later.iter().map(|row| (row.output, row.mtime)).collect();
     let was_rebuilt = |row: &&Row| newest.get(row.output).is_some_and(|&mtime| mtime >= row.mtime);
     earlier.iter().filter(was_rebuilt).copied().collect()
-}
-
-struct Clock {
-    /// Version 5 logs the output's time, and later ones the time at which the command started.
-    logs_start: bool,
-    slack_ms: i64,
-    /// The last build began no sooner than this.
-    latest_origin_ms: i64,
-}
-
-impl Clock {
-    /// None if the modification times say nothing.
-    fn of(rows: &[Row<'_>], version: u32) -> Option<Self> {
-        let times = || rows.iter().filter_map(mtime_ms);
-        let latest_origin_ms = rows.iter().filter_map(|row| Some(origin_ms(row)?.0)).max()?;
-        let whole_seconds = times().all(|time| time % 1000 == 0);
-        let slack_ms = if whole_seconds { 1000 + CLOCK_SLACK_MS } else { CLOCK_SLACK_MS };
-        let all_pinned =
-            rows.len() > 1 && times().count() == rows.len() && times().min() == times().max();
-        (!all_pinned).then_some(Self { logs_start: version > 5, slack_ms, latest_origin_ms })
-    }
-
-    fn is_fresh(&self, row: &Row<'_>) -> bool {
-        origin_ms(row).is_some_and(|(_, latest)| latest + self.slack_ms >= self.latest_origin_ms)
-    }
-
-    fn is_stale(&self, row: &Row<'_>) -> bool {
-        mtime_ms(row).is_some() && !self.is_fresh(row)
-    }
-
-    /// Takes in the rows before `start` that have no time, or that a later row waited for.
-    fn extend_back(&self, rows: &[Row<'_>], tail: usize, mut start: usize) -> usize {
-        let mut starts: BTreeSet<_> = rows[start..].iter().map(|row| row.start_ms).collect();
-        for index in (tail..start).rev() {
-            let end_ms = rows[index].end_ms;
-            let waited_for =
-                starts.range(end_ms..=end_ms.saturating_add(HANDOVER_MS)).next().is_some();
-            if waited_for || index + 1 == start && !self.is_stale(&rows[index]) {
-                starts.extend(rows[index..start].iter().map(|row| row.start_ms));
-                start = index;
-            }
-        }
-        start
-    }
-
-    fn likely_origin_ms(&self, row: &Row<'_>) -> Option<i64> {
-        origin_ms(row).map(|(earliest, latest)| if self.logs_start { latest } else { earliest })
-    }
-
-    /// Drops the last rows of the build before, which look appended if they ended early enough.
-    fn without_leftovers<'r, 'a>(&self, rebuilt: &[Row<'_>], rows: &'r [Row<'a>]) -> &'r [Row<'a>] {
-        let outputs: HashSet<_> = rebuilt.iter().map(|row| row.output).collect();
-        let repeat = rows.iter().position(|row| outputs.contains(row.output)).unwrap_or(0);
-        let is_leftover = |row: &Row<'_>| {
-            let gap =
-                |other| Some((self.likely_origin_ms(row)? - self.likely_origin_ms(other)?).abs());
-            let (to_old, to_new) = (gap(rebuilt.last()?)?, gap(&rows[repeat])?);
-            Some(to_old < to_new && to_old <= ORIGIN_SPREAD_MS)
-        };
-        &rows[rows[..repeat].iter().take_while(|row| is_leftover(row) == Some(true)).count()..]
-    }
-
-    /// Whether any two rows, one from each side, agree about when their build began.
-    fn share_a_build<'a>(
-        &self,
-        some: impl Iterator<Item = &'a Row<'a>>,
-        others: impl Iterator<Item = &'a Row<'a>>,
-    ) -> bool {
-        let origins: BTreeSet<_> = some.filter_map(|row| self.likely_origin_ms(row)).collect();
-        let spread = ORIGIN_SPREAD_MS.max(self.slack_ms);
-        let mut others = others.filter_map(|row| self.likely_origin_ms(row));
-        others.any(|origin| origins.range(origin - spread..=origin + spread).next().is_some())
-    }
-
-    fn select_unordered<'a>(&self, rows: &[Row<'a>]) -> Vec<Row<'a>> {
-        let fresh = rows.iter().filter(|row| self.is_fresh(row));
-        let last_end_ms = fresh.map(|row| row.end_ms).max().unwrap_or(0);
-        let one_build = !rows.iter().any(|row| self.is_stale(row));
-        let mut chosen: Vec<Row> = rows
-            .iter()
-            .filter(|row| !self.is_stale(row) && (one_build || row.end_ms <= last_end_ms))
-            .copied()
-            .collect();
-        chosen.order_by_key(|row| row.mtime);
-        let mut outputs = HashSet::default();
-        chosen.into_iter().rev().filter(|row| outputs.insert(row.output)).collect()
-    }
-}
-
-/// The earliest and the latest time at which the row's build began, if it wrote the output.
-fn origin_ms(row: &Row<'_>) -> Option<(i64, i64)> {
-    mtime_ms(row).map(|time| (time - i64::from(row.end_ms), time - i64::from(row.start_ms)))
-}
-
-/// Tells the unit by size: seconds before Ninja 1.9, then 100 ns on Windows and 1 ns elsewhere.
-fn mtime_ms(row: &Row<'_>) -> Option<i64> {
-    match row.mtime.checked_ilog10()? {
-        8..=9 => Some(row.mtime * 1000),
-        15 => Some(row.mtime / 10_000),
-        17.. => Some(row.mtime / 1_000_000),
-        _ => None,
-    }
 }

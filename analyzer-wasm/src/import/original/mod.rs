@@ -1,4 +1,4 @@
-//! Recordings of the original buildprof (0.2): a Perfetto trace with an extension of its own.
+//! Recordings of the original buildprof (0.2 and 0.3): a Perfetto trace with an extension of its own.
 
 mod files;
 mod processes;
@@ -6,6 +6,7 @@ mod schema;
 
 use super::{ImportError, Importer, caveat, limits, malformed, mark_incomplete};
 use crate::model::{Build, Phase, StrId, Timing};
+use crate::text::shortened;
 use foldhash::HashMap;
 use processes::Pids;
 use prost::Message;
@@ -15,6 +16,9 @@ pub(super) const IMPORTER: Importer<[u8]> =
     Importer { format: "recording of the original buildprof", recognises, read };
 
 const KNOWN_FORMAT: i64 = 1;
+const DATA_LOSS: &str = "buildprof.data_loss.";
+const MOST_LOSSES: usize = 12;
+const MOST_LOSS_CHARS: usize = 300;
 const PACKET_TAG: u8 = 0x0a;
 /// The kernel allows 6 MiB of arguments.
 const MAX_PACKET_BYTES: usize = 8 << 20;
@@ -161,6 +165,15 @@ fn set_attribute(attribute: Attribute, build: &mut Build) -> Result<(), ImportEr
                 attribute.number,
                 release.escape_debug(),
             )));
+        }
+        key if key.starts_with(DATA_LOSS) && build.warnings.len() < MOST_LOSSES => {
+            let what = shortened(&key[DATA_LOSS.len()..], MOST_LOSS_CHARS).replace('_', " ");
+            let cause = shortened(&attribute.text, MOST_LOSS_CHARS);
+            let cause = if cause.is_empty() { attribute.number.to_string().into() } else { cause };
+            let message = format!(
+                "The original buildprof notes that this recording lacks work ({what}: {cause})."
+            );
+            caveat(build, message);
         }
         _ => {}
     }

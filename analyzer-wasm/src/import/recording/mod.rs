@@ -6,12 +6,12 @@ mod parts;
 mod rules;
 mod stamps;
 
-use super::limits::{Commands, check_size, check_text, check_time};
+use super::limits::{Commands, check_entries, check_size, check_text, check_time};
 use super::seen::Seen;
 use super::{ImportError, Importer, caveat, format_named, malformed, mark_incomplete};
 use crate::model::{
     Build, Calls, Connect, Exec, Extras, FileEvent, Meta, Nanos, Notice, NoticeKind, Phase,
-    ProcessId, Sample, Status, StrId, Timing,
+    ProcessId, Sample, Stated, Status, StrId, Timing,
 };
 use allowance::Allowance;
 use buildprof_proto::{self as proto, Ending, Imported, Record};
@@ -217,6 +217,14 @@ fn add_imported(build: &mut Build, imported: Imported) -> Result<(), ImportError
         Imported::Label(label) => {
             let process = known(build, label.process)?;
             build.processes.name[process] = build.strings.intern(&label.text);
+        }
+        Imported::Stated(part) => {
+            let mut stated = build.stated.take().unwrap_or_default();
+            for (&earlier, &later) in part.earlier.iter().zip(&part.later) {
+                stated.edges.push((known(build, earlier)?, known(build, later)?));
+            }
+            check_entries(stated.edges.len())?;
+            build.stated = Some(Stated { is_whole: part.is_whole, ..stated });
         }
         Imported::Calls(calls) => build.calls.push(Calls {
             process: known(build, calls.process)?,

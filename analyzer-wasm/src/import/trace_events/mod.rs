@@ -1,7 +1,8 @@
 //! Chrome's trace event JSON, as a stream of spans.
 //!
 //! Reads a bare array (closed or not), an object with `traceEvents`, or one event a line, and of
-//! the events `X`, `B`/`E`, `b`/`e` and `S`/`F`. Counters, flows and instants are passed over.
+//! the events `X`, `B`/`E`, `b`/`e` and `S`/`F`. Of a flow it keeps the end. Counters and
+//! instants are passed over.
 
 mod cursor;
 mod pairs;
@@ -25,7 +26,8 @@ pub struct Span<'a> {
     /// Absent if it began and never ended.
     pub end: Option<i64>,
     pub is_async: bool,
-    args: Option<&'a RawValue>,
+    pub id: Scalar<'a>,
+    pub args: Option<&'a RawValue>,
 }
 
 impl<'a> Span<'a> {
@@ -47,7 +49,7 @@ impl<'a> Span<'a> {
 
 /// What a file holds beside its spans.
 #[derive(Default)]
-pub struct Outline {
+pub struct Outline<'a> {
     /// The calendar time of zero, which LLVM's tools give.
     pub beginning_unix_ns: Option<u64>,
     /// The same, as Bazel gives it.
@@ -56,6 +58,8 @@ pub struct Outline {
     pub cut: bool,
     /// Events without a usable time, and ends that closed nothing.
     pub unusable: usize,
+    /// The name of each flow, and when it arrived.
+    pub flows: Vec<(Scalar<'a>, i64)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,7 +81,7 @@ struct Event<'a> {
 pub fn read<'a>(
     text: &'a str,
     visit: impl FnMut(Span<'a>) -> Result<(), ImportError>,
-) -> Result<Outline, ImportError> {
+) -> Result<Outline<'a>, ImportError> {
     let (outline, pairs) = Default::default();
     let mut reader = Reader { cursor: Cursor::new(text), outline, pairs, visit };
     match reader.document() {
@@ -100,7 +104,7 @@ fn bazel_zero(other_data: &RawValue) -> Option<u64> {
 
 struct Reader<'a, V> {
     cursor: Cursor<'a>,
-    outline: Outline,
+    outline: Outline<'a>,
     pairs: Pairs<'a>,
     visit: V,
 }
@@ -174,20 +178,25 @@ impl<'a, V: FnMut(Span<'a>) -> Result<(), ImportError>> Reader<'a, V> {
         let is_async = match ph.text() {
             "X" | "B" | "E" => false,
             "b" | "e" | "S" | "F" => true,
+            "f" => {
+                self.outline.flows.extend(ts.nanos().map(|time| (name, time)));
+                return limits::check_entries(self.outline.flows.len());
+            }
             _ => return Ok(()),
         };
         let Some(start) = ts.nanos() else {
             self.outline.unusable += 1;
             return Ok(());
         };
-        let span = Span { name, category, pid, tid, start, end: None, is_async, args };
+        let id = if id == Scalar::Missing { id2 } else { id };
+        let span = Span { name, category, pid, tid, start, end: None, is_async, id, args };
         if ph.text() == "X" {
             let duration = dur.nanos().filter(|&duration| duration >= 0);
             let end = duration.map(|duration| start.saturating_add(duration));
             return (self.visit)(Span { end, ..span });
         }
         let pid = span.pid.clone();
-        let scope = match (is_async, if id == Scalar::Missing { id2 } else { id }) {
+        let scope = match (is_async, span.id.clone()) {
             (false, _) => Scope::Thread { pid, tid: span.tid.clone() },
             (true, id) => {
                 // An end may leave out its name, so names tell spans apart only if ids cannot.
@@ -198,7 +207,11 @@ impl<'a, V: FnMut(Span<'a>) -> Result<(), ImportError>> Reader<'a, V> {
         let begins = matches!(ph.text(), "B" | "b" | "S");
         self.pairs.add(
             scope,
-            if begins { Mark::Begin(span.into()) } else { Mark::End(start, span.name) },
+            if begins {
+                Mark::Begin(span.into())
+            } else {
+                Mark::End(start, Box::new([span.name, span.id]))
+            },
         );
         limits::check_entries(self.pairs.len() / 2)
     }

@@ -13,8 +13,8 @@ pub enum Scope<'a> {
 
 pub enum Mark<'a> {
     Begin(Box<Span<'a>>),
-    /// Its time, and its name if it has one.
-    End(i64, Scalar<'a>),
+    /// Its time, and its name and id if it has them.
+    End(i64, Box<[Scalar<'a>; 2]>),
 }
 
 impl Mark<'_> {
@@ -58,10 +58,10 @@ impl<'a> Pairs<'a> {
             }
             match mark {
                 Mark::Begin(span) => {
-                    open.add(spans.len(), span.name.clone());
+                    open.add(spans.len(), &span);
                     spans.push(*span);
                 }
-                Mark::End(time, name) => match open.close(&name, &spans) {
+                Mark::End(time, marks) => match open.close(*marks, &spans) {
                     Some(index) => spans[index].end = Some(time),
                     None => strays += 1,
                 },
@@ -71,27 +71,36 @@ impl<'a> Pairs<'a> {
     }
 }
 
-/// The indexes of one scope's open spans, in two stacks. A span that was closed through one stays
-/// in the other until it comes to the top.
+/// The indexes of one scope's open spans, in several stacks. A span that was closed through one
+/// stays in the others until it comes to the top.
 #[derive(Default)]
 struct Open<'a> {
     all: Vec<usize>,
     by_name: HashMap<Scalar<'a>, Vec<usize>>,
+    by_name_and_id: HashMap<[Scalar<'a>; 2], Vec<usize>>,
 }
 
 impl<'a> Open<'a> {
-    fn add(&mut self, index: usize, name: Scalar<'a>) {
+    fn add(&mut self, index: usize, span: &Span<'a>) {
         self.all.push(index);
-        self.by_name.entry(name).or_default().push(index);
+        self.by_name.entry(span.name.clone()).or_default().push(index);
+        if span.id != Scalar::Missing {
+            self.by_name_and_id
+                .entry([span.name.clone(), span.id.clone()])
+                .or_default()
+                .push(index);
+        }
     }
 
-    /// Go interleaves the spans of several goroutines on one thread, so an end closes the nearest
-    /// span of its own name, and the innermost one only if there is none.
-    fn close(&mut self, name: &Scalar<'a>, spans: &[Span]) -> Option<usize> {
+    /// Go and webpack interleave spans on one thread, so an end closes the nearest span of its own
+    /// id or name, and the innermost one only if there is none.
+    fn close(&mut self, name_and_id: [Scalar<'a>; 2], spans: &[Span]) -> Option<usize> {
         let pop_open = |stack: &mut Vec<usize>| {
             std::iter::from_fn(|| stack.pop()).find(|&index| spans[index].end.is_none())
         };
-        self.by_name.get_mut(name).and_then(pop_open).or_else(|| pop_open(&mut self.all))
+        (self.by_name_and_id.get_mut(&name_and_id).and_then(pop_open))
+            .or_else(|| self.by_name.get_mut(&name_and_id[0]).and_then(pop_open))
+            .or_else(|| pop_open(&mut self.all))
     }
 }
 

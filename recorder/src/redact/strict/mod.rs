@@ -38,6 +38,7 @@ pub fn keep_only_harmless(build: &mut Build, aliases: &mut Aliases) {
         calls,
         connects,
         rulebooks,
+        stated: _,
         stamps,
         watches,
         environment: _,

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 /// Clang 9 has the flag too, but announces each trace on standard error.
 const FIRST_QUIET_VERSION: u32 = 10;
 const FIRST_VERSION_WITH_PATH: u32 = 16;
-const SOURCE_EXTENSIONS: [&str; 12] =
-    ["c", "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "cppm", "m", "mm", "ii"];
+const SOURCE_EXTENSIONS: [&str; 16] = [
+    "ccm", "cxxm", "c++m", "ixx", "c", "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "cppm", "m",
+    "mm", "ii",
+];
 /// The driver prints or stores the command line, compiles nothing, or is only asked a question.
 const UNTOUCHABLE: [&str; 8] =
     ["-v", "-###", "-E", "-M", "-MM", "-S", "-fsyntax-only", "--version"];
@@ -21,6 +23,13 @@ const UNTOUCHABLE_PREFIXES: [&str; 8] = [
     "-MJ",
     "-gen-cdb",
     "--driver-mode=cl",
+];
+const FRONTEND_ACTIONS: [&str; 5] = [
+    "-emit-obj",
+    "-emit-llvm-bc",
+    "-S",
+    "-emit-module-interface",
+    "-emit-reduced-module-interface",
 ];
 /// With these the driver starts `-cc1` children, and we trace those.
 const SEVERAL_JOBS: [&str; 7] = [
@@ -49,7 +58,11 @@ pub fn plan(request: &Request<'_>) -> Result<Option<Plan>, String> {
     if request.has(&["-ftime-trace"]) {
         return Ok(Plan::asked_for(Source::TimeTrace(beside_output)));
     }
-    if request.has(&UNTOUCHABLE) || request.has_prefix(&UNTOUCHABLE_PREFIXES) {
+    // With `-save-temps`, the `-cc1 -S` that reads the bitcode is what optimises it.
+    let untouchable = UNTOUCHABLE.iter().filter(|&&flag| !(is_frontend && flag == "-S"));
+    if request.has(&Vec::from_iter(untouchable.copied()))
+        || request.has_prefix(&UNTOUCHABLE_PREFIXES)
+    {
         return Ok(None);
     }
     let position = 1 + usize::from(is_frontend);
@@ -71,13 +84,14 @@ pub fn plan(request: &Request<'_>) -> Result<Option<Plan>, String> {
 }
 
 fn frontend_output(request: &Request<'_>) -> Option<PathBuf> {
-    let compiles = request.has(&["-emit-obj", "-emit-llvm-bc"]);
+    let compiles = request.has(&FRONTEND_ACTIONS);
     request.value("-o").filter(|_| compiles).map(PathBuf::from)
 }
 
 /// The object, if the driver compiles exactly one source and so does it in its own process.
 fn driver_output(request: &Request<'_>) -> Option<PathBuf> {
-    if !request.has(&["-c"]) || request.has_prefix(&SEVERAL_JOBS) {
+    let precompiles = request.has(&["--precompile"]);
+    if !(request.has(&["-c"]) || precompiles) || request.has_prefix(&SEVERAL_JOBS) {
         return None;
     }
     let words = request.words();
@@ -105,7 +119,11 @@ fn driver_output(request: &Request<'_>) -> Option<PathBuf> {
         None => request.joined_value("--output=").or(request.value("--output")),
         joined => joined,
     };
-    output
-        .map(PathBuf::from)
-        .or(Some(Path::new(Path::new(source).file_name()?).with_extension("o")))
+    output.map(PathBuf::from).or(Some(
+        Path::new(Path::new(source).file_name()?).with_extension(if precompiles {
+            "pcm"
+        } else {
+            "o"
+        }),
+    ))
 }
