@@ -13,6 +13,7 @@ mod synth;
 mod test;
 mod toolchain;
 mod ui;
+mod unused_tables;
 
 use clap::Parser;
 

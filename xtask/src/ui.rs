@@ -68,15 +68,18 @@ fn build_analyzer(draft: bool) -> Result<()> {
     cargo.args(["rustc", "--package", "buildprof-analyzer", "--lib", "--crate-type", "cdylib"]);
     cargo.args(["--target", toolchain::WASM_TARGET, "--profile", "wasm"]);
     cargo.env("CARGO_ENCODED_RUSTFLAGS", path_remappings()?.join("\x1f"));
+    let folder = toolchain::wasm_target_folder().join(toolchain::WASM_TARGET).join("wasm");
+    let map = folder.join("analyzer.map");
     if draft {
         cargo.args(["--config", "profile.wasm.lto=\"off\""]);
         cargo.args(["--config", "profile.wasm.package.buildprof-analyzer.opt-level=1"]);
         cargo.args(["--config", "profile.wasm.package.buildprof-analyzer.codegen-units=64"]);
         cargo.args(["--config", "profile.wasm.incremental=true"]);
+    } else {
+        cargo.arg("--").arg(format!("-Clink-arg=-Map={}", map.display()));
     }
     shell::run(&mut cargo)?;
-    let folder = toolchain::wasm_target_folder().join(toolchain::WASM_TARGET).join("wasm");
-    wasm_bindgen_cli_support::Bindgen::new()
+    let mut bound = wasm_bindgen_cli_support::Bindgen::new()
         .input_path(folder.join("buildprof_analyzer.wasm"))
         .out_name("analyzer")
         .web(true)?
@@ -84,7 +87,11 @@ fn build_analyzer(draft: bool) -> Result<()> {
         .omit_default_module_path(true)
         .remove_name_section(!draft)
         .remove_producers_section(true)
-        .generate(path(GENERATED))
+        .generate_output()?;
+    if !draft {
+        crate::unused_tables::blank(bound.wasm_mut(), &fs::read_to_string(map)?)?;
+    }
+    bound.emit(path(GENERATED))
 }
 
 /// Panic messages name source files, and those names must not depend on who built the page.

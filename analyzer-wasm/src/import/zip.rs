@@ -3,6 +3,7 @@
 use super::unpack::{Unpacked, Unpacker};
 use super::{ImportError, is_trace, malformed, near_miss};
 use crate::text::{printable, shortened};
+use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipFileHeaderRecord, ZipSliceArchive};
 use std::io::Read;
@@ -92,8 +93,11 @@ fn extract(archive: &Archive, file: &ZipFileHeaderRecord) -> Result<Vec<u8>, Imp
     // The limits were checked against the stated size. One more byte shows that it was false.
     let size = file.uncompressed_size_hint();
     let mut bytes = Vec::with_capacity(size as usize);
-    let mut verified = entry.verifying_reader(content.take(size + 1));
-    verified.read_to_end(&mut bytes).map_err(|_| refusal("is damaged"))?;
+    let mut summed = CrcReader::new(content.take(size + 1));
+    let is_whole = summed.read_to_end(&mut bytes).is_ok_and(|count| count as u64 == size);
+    if !is_whole || summed.crc().sum() != file.crc32() {
+        return Err(refusal("is damaged"));
+    }
     Ok(bytes)
 }
 

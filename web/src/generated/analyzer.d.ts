@@ -41,6 +41,8 @@ export class Watcher {
  */
 export function checkFileSize(bytes: number): void;
 
+export function earlierLog(bytes: Uint8Array | number[]): Uint8Array;
+
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
@@ -54,6 +56,7 @@ export interface InitOutput {
     readonly analyzer_new: (a: number, b: number) => [number, number, number];
     readonly analyzer_setBaseline: (a: number, b: number, c: number) => [number, number];
     readonly checkFileSize: (a: number) => [number, number];
+    readonly earlierLog: (a: number, b: number) => [number, number, number, number];
     readonly merger_add: (a: number, b: number, c: number, d: number, e: number) => [number, number, number];
     readonly merger_finish: (a: number) => [number, number, number, number];
     readonly merger_new: () => number;

@@ -471,7 +471,7 @@ slots: number | null, peak_memory_bytes: number | null, critical_path_s: number,
 /**
  * As a fraction of the wall time.
  */
-critical_share: number | null, order: Order, order_note: string, biggest_steps: Array<PathRow>, findings: Array<Finding>, warnings: Array<Warning>, limits: Array<Limit>, file_events: boolean, compiler_traces: boolean, counts: Counts, rows: number,
+critical_share: number | null, order: Order, order_note: string, biggest_steps: Array<PathRow>, findings: Array<Finding>, warnings: Array<Warning>, limits: Array<Limit>, file_events: boolean, compiler_traces: boolean, has_stacks: boolean, has_earlier_build: boolean, counts: Counts, rows: number,
 /**
  * The names of the palette's colours, by number.
  */
@@ -554,7 +554,15 @@ link_count: number, totals: Array<PhaseTotal>,
 /**
  * How many kinds of phase there are, of which `totals` has the largest.
  */
-kind_count: number, };
+kind_count: number,
+/**
+ * The processes with sampled stacks. The lists above leave those out.
+ */
+stacks: Array<Sampled>,
+/**
+ * How many there are, of which `stacks` has those with the most samples.
+ */
+stack_count: number, };
 
 export type PhaseTotal = { source: string, name: string, count: number,
 /**
@@ -638,6 +646,18 @@ time_left: string | null, };
 export type Protocol = { overview: [null, Overview], evidence: [number, Listed<ProcessRef>], ledger_processes: [number, Listed<ProcessRef>], slices: [Viewport, Slices], fold: [Fold, number], hit: [Spot, Hit | null], places: [Item, Places], neighbour: [Move, Item | null], counter: [CounterWindow, Points], counter_at: [CounterTime, number], minimap: [number, Array<[number, number]>], instant: [number, Instant], search: [string, SearchResults], search_hit: [number, SearchHit | null], mark: [Mark, boolean], mark_times: [TimeWindow, Array<number>], process: [ProcessId, ProcessDetails], dependencies: [ProcessId, Dependencies], arrows: [ProcessId, Arrows], process_files: [FileQuery, ProcessFiles], file: [FileVersion, FileDetails], path: [Lane, Array<PathRow>], area: [AreaQuery, Area], phase: [PhaseId, PhaseDetails], process_phases: [ProcessId, ProcessPhases], build_phases: [null, PhaseSummary | null], what_if: [WhatIf, Forecast], scaling: [FasterJob | null, Array<[number, number]>], causes: [null, Causes], cause: [number, CauseDetails | null], cause_arrows: [number, Array<Arrow>], job_reason: [ProcessId, JobReason | null], edit_costs: [null, EditCosts], edit_cost: [StrId, FileCost | null], audit: [null, AuditList], comparison: [boolean, Compared | null], tables: [null, Array<TableSchema>], table_batch: [Batch, string | null], };
 
 export type Range = { start_s: number, end_s: number, };
+
+export type Sampled = { process: ProcessId, label: string, sampled_s: number,
+/**
+ * Those with the most time of their own, which come first.
+ */
+functions: Array<SampledFunction>, function_count: number, };
+
+export type SampledFunction = { name: string, self_s: number,
+/**
+ * With all that it called. Where it called itself, the time counts once.
+ */
+total_s: number, };
 
 export type SearchHit = { "kind": "process", id: ProcessId, } | { "kind": "file", id: StrId, };
 
