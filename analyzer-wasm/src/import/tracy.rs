@@ -12,7 +12,8 @@ pub(super) const IMPORTER: Importer<str> =
 
 /// A title may come first.
 const MOST_LINES_BEFORE: usize = 10;
-const NUMBERS: [&str; 3] = ["src_line", "ns_since_start", "exec_time_ns"];
+const LONGEST_HEADER: usize = 300;
+const COLUMNS: [&str; 5] = ["name", "src_file", "src_line", "ns_since_start", "exec_time_ns"];
 
 struct Zone {
     name: String,
@@ -22,50 +23,70 @@ struct Zone {
     thread: u64,
 }
 
-/// The number of the header's line, and the separator that `-s` chose.
-fn header(text: &str) -> Option<(usize, u8)> {
-    text::lines(text).take(MOST_LINES_BEFORE).find_map(|(number, line)| {
-        let (name, _) = line.split_once("src_file").filter(|_| line.contains(NUMBERS[0]))?;
-        let separator = name.trim_matches([' ', '"']).strip_prefix("name")?.trim_matches('"');
-        Some((number, *separator.as_bytes().first()?))
+struct Header {
+    line: usize,
+    /// What `-s` chose.
+    separator: u8,
+    names: Vec<String>,
+}
+
+impl Header {
+    fn column(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|it| it == name)
+    }
+}
+
+fn header(text: &str) -> Option<Header> {
+    text::lines(text).take(MOST_LINES_BEFORE).find_map(|(line, text)| {
+        let text = text.get(..LONGEST_HEADER).unwrap_or(text).to_ascii_lowercase();
+        let separator = text.bytes().find(|byte| b",;\t|:".contains(byte))?;
+        let names =
+            text.split(char::from(separator)).map(|it| it.trim_matches([' ', '"']).to_owned());
+        let header = Header { line, separator, names: names.collect() };
+        header.column("src_file").and(header.column("src_line")).map(|_| header)
     })
 }
 
-/// Tracy quotes nothing, so a name may take up several fields. The numbers show where it ends.
-fn zone(record: &StringRecord, separator: u8) -> Option<Zone> {
-    let fields = Vec::from_iter(record);
-    let number = |index: usize| fields.get(index)?.trim().parse::<i64>().ok();
-    let at =
-        (2..fields.len()).find(|&at| (at..at + NUMBERS.len()).all(|it| number(it).is_some()))?;
+/// Tracy quotes nothing, so a name may take up `spill` more fields than its own.
+fn zone(record: &StringRecord, header: &Header, spill: usize) -> Option<Zone> {
+    let name_at = header.column("name")?;
+    let field = |name| {
+        let at = header.column(name)?;
+        record.get(if at > name_at { at + spill } else { at }).map(str::trim)
+    };
+    let number = |name| field(name)?.parse::<i64>().ok();
+    let file = field("src_file").filter(|file| !file.is_empty())?;
     Some(Zone {
-        name: fields[..at - 1]
-            .join(char::from(separator).encode_utf8(&mut [0; 4]))
+        place: format!("{file}:{}", number("src_line")?),
+        start: number("ns_since_start")?,
+        duration: number("exec_time_ns")?,
+        thread: number("thread").unwrap_or(0).unsigned_abs(),
+        name: Vec::from_iter(record.iter().skip(name_at).take(1 + spill))
+            .join(&char::from(header.separator).to_string())
             .trim()
             .to_owned(),
-        place: format!("{}:{}", fields[at - 1].trim(), number(at)?),
-        start: number(at + 1)?,
-        duration: number(at + 2)?,
-        thread: number(at + 3).unwrap_or(0).unsigned_abs(),
     })
 }
 
 fn read(text: &str, build: &mut Build) -> Result<(), ImportError> {
-    let (header_line, separator) = header(text).ok_or(ImportError::UnknownFormat)?;
+    let header = header(text).ok_or(ImportError::UnknownFormat)?;
+    if let Some(missing) = COLUMNS.iter().find(|name| header.column(name).is_none()) {
+        return Err(malformed(format!(
+            "line {} lacks the column {missing} of single zones: use `tracy-csvexport -u`",
+            header.line
+        )));
+    }
     let mut reader = ReaderBuilder::new();
-    reader.delimiter(separator).has_headers(false).flexible(true);
+    reader.delimiter(header.separator).has_headers(false).flexible(true);
     let (mut zones, mut first_unreadable, mut unended) = (Vec::new(), None, 0);
     let mut reader = reader.from_reader(text.as_bytes());
     let mut records =
         reader.records().flatten().filter(|it| it.iter().any(|it| !it.trim().is_empty()));
-    let columns = records.find(|record| record.iter().any(|it| it.trim() == NUMBERS[0]));
-    let columns = Vec::from_iter(columns.iter().flatten().map(str::trim));
-    if columns.get(2..2 + NUMBERS.len()) != Some(&NUMBERS[..]) {
-        return Err(malformed(format!(
-            "line {header_line} does not have the columns of single zones: use `tracy-csvexport -u`"
-        )));
-    }
+    records.find(|record| record.iter().any(|it| it.trim().eq_ignore_ascii_case("src_line")));
     for record in records {
-        match zone(&record, separator) {
+        // The zone's own text, which comes last, may have separators too.
+        let mut spills = 0..=record.len().saturating_sub(header.names.len());
+        match spills.find_map(|spill| zone(&record, &header, spill)) {
             Some(zone) if zone.duration < 0 => unended += 1,
             Some(zone) => zones.push(zone),
             None => first_unreadable = first_unreadable.or(record.position().map(|it| it.line())),

@@ -1,6 +1,6 @@
 //! Sampled stacks and Tracy's zones.
 
-use super::{load, refusal};
+use super::{facts, load, refusal};
 use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::phases::PhaseSummary;
 use buildprof_tests::imports::{row_with, sample};
@@ -91,4 +91,14 @@ fn tracys_zones_nest_on_their_threads() {
     assert_eq!(figures("update"), json!([1, 0.9, 0.4]));
     assert_eq!(figures("analyze"), json!([2, 0.5, 0.5]));
     assert_eq!(figures("emit<a, b>"), json!([1, 0.25, 0.25]));
+}
+
+#[test]
+fn tracys_columns_go_by_their_names() {
+    let plain = "name,src_file,src_line,ns_since_start,exec_time_ns,thread\nlex,a.zig,4,10,90,1\n";
+    let moved =
+        "Thread ; Exec_Time_ns;ns_since_start;src_line;src_file;name\n1;90;10;4;a.zig;lex\n";
+    assert_eq!(facts(load(moved)), facts(load(plain)));
+    assert!(refusal(plain.replace(",10,", ",1E+1,")).contains("line 2 is not a zone"));
+    assert!(refusal(plain.replace("exec_time", "mean")).contains("tracy-csvexport -u"));
 }

@@ -67,6 +67,9 @@ impl Role {
     }
 }
 
+/// A flow's name, and when it arrived.
+type Flow<'a> = (Scalar<'a>, i64);
+
 struct Dialect {
     /// The label of the process that holds the tool's own phases.
     tool: &'static str,
@@ -76,7 +79,7 @@ struct Dialect {
     /// Completes spans from what others say.
     mend: fn(&mut [Span<'_>]),
     /// What the spans and the flows say of dependencies.
-    order: fn(&[Span<'_>], &[(Scalar<'_>, i64)]) -> Option<NamedOrder>,
+    order: fn(&[Span<'_>], &[Flow<'_>]) -> Option<NamedOrder>,
     /// Whether async spans of one id lie within each other, and not on their threads.
     nests_by_id: bool,
 }
