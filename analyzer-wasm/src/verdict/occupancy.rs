@@ -3,7 +3,6 @@
 use super::{BUSY, VerdictKind};
 use crate::analysis::{Analysis, Category, JobId, Span, WaitKind};
 use crate::model::{Column, Machines, Nanos, ProcessId};
-use crate::sorting::Sorting;
 use crate::tools::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,14 +72,14 @@ struct Moment {
     cores_without_stage: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Event {
     Queues,
     LeavesQueue,
     Starts,
     Ends,
     /// A machine with so many cores gets its only stage, or loses it if that is negative.
-    MachineStarts(i32),
+    MachineStarts(i16),
 }
 
 impl Occupancy {
@@ -203,12 +202,13 @@ fn events(analysis: &Analysis) -> Vec<(Nanos, (JobId, Event))> {
         let event = |cores| (JobId::default(), Event::MachineStarts(cores));
         events.extend([(span.start, event(cores)), (span.end, event(-cores))]);
     }
-    events.order_by_key(|&(time, _)| time);
+    // A large build's memory peaks here, and this sort needs none.
+    events.sort_unstable();
     events
 }
 
 /// Each stretch in which a machine had a stage, and its cores.
-fn machines_in_use(analysis: &Analysis) -> Vec<(Span, i32)> {
+fn machines_in_use(analysis: &Analysis) -> Vec<(Span, i16)> {
     let stages = &analysis.build().stages;
     let (machines, mut stretches) = (Machines::of(stages), Vec::new());
     let mut busy_until = vec![0; machines.cores.len()];

@@ -41,5 +41,5 @@ names: circle.o square.o cube.o
 
 # Its first job lasts until the file `go` is there.
 held: circle.o
-	perl -e 'select undef, undef, undef, 0.05 until -e "go"'
+	perl -e 'select undef, undef, undef, 0.05 until -e "go" or time > $$^T + 300'
 	$(CC) -c square.c
