@@ -29,7 +29,8 @@ test('a build opens from the history’s chart, and two are compared oldest firs
     await page.reload();
     await viewer.tab('History');
     await points.nth(2).click({modifiers: ['Shift']});
-    await expect(viewer.panel).toContainText('three in place of two');
+    await expect(viewer.panel.getByRole('region', {name: 'From'})).toContainText('echo two');
+    await expect(viewer.panel.getByRole('region', {name: 'To'})).toContainText('echo three');
   } finally {
     server.stop();
   }
