@@ -50,9 +50,11 @@ use nix::sys::ptrace::{self, Options};
 use nix::unistd::Pid;
 use plan::Plan;
 use polling::Poller;
+use scribe::Front;
 use session::Session;
 use std::ffi::CStr;
 use std::os::fd::{AsFd, AsRawFd};
+use std::sync::OnceLock;
 use std::{env, thread};
 use stop_loop::StopLoop;
 
@@ -78,6 +80,12 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
         return 1;
     }
     let host = Host::new(filtered, key);
+    // The scribe speaks only after us, or the front would take a full disk for a failed start.
+    let has_answered = OnceLock::new();
+    let answer = |message| {
+        control.send(&message);
+        has_answered.get_or_init(|| ());
+    };
     thread::scope(|scope| {
         let started = left.and_then(|()| {
             if budget::is_memory_limited() {
@@ -93,18 +101,18 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
                 session.journal.build_notice(NoticeKind::SeccompRefused, "");
             }
             let header = Header { variables, machine, ..scribe::header(settings, &cwd, &session) };
-            let scribe =
-                scribe::start(scope, header, &session, entries, output, control.try_clone()?)?;
+            let front = Front { control: control.try_clone()?, has_answer: &has_answered };
+            let scribe = scribe::start(scope, header, &session, entries, output, front)?;
             session.start_helpers(scope)?;
             Ok((session, scribe))
         });
         match started {
             Ok((session, scribe)) => {
                 let stop_loop = StopLoop::new(session, Poller::new(&limits), host);
-                control.send(&Message::Attached);
+                answer(Message::Attached);
                 stop_loop.run(&control, filtered, || scribe.is_finished());
             }
-            Err(error) => control.send(&Message::Fault(error.to_string())),
+            Err(error) => answer(Message::Fault(error.to_string())),
         }
     });
     0

@@ -20,7 +20,7 @@ use buildprof_proto::{
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, Scope, ScopedJoinHandle};
 use std::{env, fs::File, io, path::Path};
 
@@ -53,17 +53,26 @@ fn header_of(session: &Session) -> Header {
     }
 }
 
+/// The scribe's line to the front process.
+pub struct Front<'a> {
+    pub control: Control,
+    /// Set once the front has been told whether the build may start.
+    pub has_answer: &'a OnceLock<()>,
+}
+
 pub fn start<'scope>(
     scope: &'scope Scope<'scope, '_>,
     header: Header,
     session: &Session,
     entries: Entries,
     output: &'scope Output,
-    control: Control,
+    front: Front<'scope>,
 ) -> io::Result<ScopedJoinHandle<'scope, ()>> {
     let (clock, stamper, guest) =
         (session.journal.clock, stamper_of(session), session.guest.clone());
     thread::Builder::new().spawn_scoped(scope, move || {
+        front.has_answer.wait();
+        let control = front.control;
         let mut programs = Programs::default();
         let write_all = || {
             let writer = Writer::new(&output.spool, header)?;
