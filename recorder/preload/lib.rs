@@ -1,14 +1,15 @@
 //! The fast path: a library that makes a program's read-only opens itself and logs them to shared
 //! memory, sparing each one two stops. Whatever it leaves alone reaches the seccomp backstop.
 //!
-//! It runs inside other people's programs, in signal handlers and `vfork` children too, so it never
-//! allocates, waits or panics.
+//! It runs inside other people's programs, in signal handlers and `vfork` children too, so its own
+//! code never allocates, waits or panics.
 #![no_std]
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod layout;
 mod log;
 mod start;
+mod streams;
 mod symbols;
 mod syscall;
 
@@ -24,8 +25,8 @@ unsafe extern "C" {
     safe fn __errno_location() -> *mut c_int;
 }
 
-/// The functions that we take over, and the definition that each would have had without us.
-const NAMES: [&CStr; 8] = [
+/// The functions that we take over or call, and the definition that each has without us.
+const NAMES: [&CStr; 13] = [
     c"open",
     c"open64",
     c"__open_2",
@@ -34,8 +35,13 @@ const NAMES: [&CStr; 8] = [
     c"openat64",
     c"__openat_2",
     c"__openat64_2",
+    c"fopen",
+    c"fopen64",
+    c"opendir",
+    c"fdopen",
+    c"fdopendir",
 ];
-static NEXT: [AtomicUsize; 8] = [const { AtomicUsize::new(0) }; 8];
+static NEXT: [AtomicUsize; NAMES.len()] = [const { AtomicUsize::new(0) }; NAMES.len()];
 const FIRST_WITH_FOLDER: usize = 4;
 
 type Open = unsafe extern "C" fn(*const c_char, c_int, ...) -> c_int;
@@ -64,6 +70,16 @@ unsafe fn open_as<const WHICH: usize>(
             next => transmute::<usize, OpenAt>(next)(folder, path, flags, mode),
         }
     }
+}
+
+/// For a function that no system call can stand in for.
+fn next_function(which: usize) -> usize {
+    let known = || NEXT.get(which).map_or(0, |next| next.load(Relaxed));
+    if known() == 0 {
+        // SAFETY: only another library's constructor can get here before ours has run.
+        unsafe { start::find_next_functions() };
+    }
+    known()
 }
 
 fn with_errno(result: isize) -> c_int {

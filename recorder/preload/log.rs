@@ -22,16 +22,18 @@ pub struct State {
     owner_pid: AtomicUsize,
     single_threaded: AtomicPtr<AtomicU8>,
     test_cancel: AtomicUsize,
+    kernel_clock: AtomicUsize,
     lacks_openat2: AtomicBool,
     /// Guards `path` and the ring's head. Nobody waits for it.
     busy: AtomicBool,
     path: [AtomicU8; MAX_PATH_BYTES],
 }
 
-/// Addresses of `__libc_single_threaded` and `pthread_testcancel`.
+/// Addresses of `__libc_single_threaded`, `pthread_testcancel` and the kernel's `clock_gettime`.
 pub struct Libc {
     pub single_threaded: usize,
     pub test_cancel: usize,
+    pub kernel_clock: Option<usize>,
 }
 
 static STATE: AtomicPtr<State> = AtomicPtr::new(ptr::null_mut());
@@ -43,32 +45,53 @@ pub unsafe fn enable(state: &'static State, ring: usize, libc: Libc) {
     state.owner_pid.store(pid(), Relaxed);
     state.single_threaded.store(libc.single_threaded as *mut AtomicU8, Relaxed);
     state.test_cancel.store(libc.test_cancel, Relaxed);
+    state.kernel_clock.store(libc.kernel_clock.unwrap_or(0), Relaxed);
     STATE.store(ptr::from_ref(state).cast_mut(), Release);
 }
 
 /// Returns the system call's result, or nothing if the open is left to libc and the backstop.
 pub fn open(folder: c_int, path: *const c_char, flags: c_int) -> Option<isize> {
-    // SAFETY: each pointer is null or was set by `enable`.
-    let (state, ring, single_threaded) = unsafe {
-        let state = STATE.load(Acquire).as_ref()?;
-        (state, state.ring.load(Relaxed).as_ref()?, state.single_threaded.load(Relaxed).as_ref()?)
-    };
-    if flags & NOT_A_PLAIN_READ != 0
-        || ring.disabled.load(Relaxed) != 0
-        // Only libc's `open` can be cancelled while it waits.
-        || (single_threaded.load(Relaxed) == 0 && may_block(folder, path))
-    {
+    let (state, ring) = enabled().filter(|_| flags & NOT_A_PLAIN_READ == 0)?;
+    // SAFETY: `enable` stored that variable's address.
+    let single_threaded = unsafe { state.single_threaded.load(Relaxed).as_ref()? };
+    // Only libc's `open` can be cancelled while it waits.
+    if single_threaded.load(Relaxed) == 0 && may_block(folder, path) {
         return None;
     }
     // SAFETY: `enable` stored that function. Like libc's `open`, it ends a cancelled thread.
     unsafe { transmute::<usize, extern "C" fn()>(state.test_cancel.load(Relaxed))() };
+    Some(open_and_log(state, ring, folder, path, flags))
+}
+
+/// Likewise, for a plain read that is no cancellation point.
+pub fn open_without_cancelling(folder: c_int, path: *const c_char, flags: c_int) -> Option<isize> {
+    let (state, ring) = enabled()?;
+    Some(open_and_log(state, ring, folder, path, flags))
+}
+
+fn enabled() -> Option<(&'static State, &'static Ring)> {
+    // SAFETY: each pointer is null or was set by `enable`.
+    let (state, ring) = unsafe {
+        let state = STATE.load(Acquire).as_ref()?;
+        (state, state.ring.load(Relaxed).as_ref()?)
+    };
+    (ring.disabled.load(Relaxed) == 0).then_some((state, ring))
+}
+
+fn open_and_log(
+    state: &State,
+    ring: &Ring,
+    folder: c_int,
+    path: *const c_char,
+    flags: c_int,
+) -> isize {
     ring.attempts.fetch_add(1, Relaxed);
     let direct = open_without_links(state, folder, path, flags);
     let args = [folder as usize, path as usize, flags as usize, 0, 0];
     // SAFETY: the kernel checks the path's address.
     let file = direct.unwrap_or_else(|| unsafe { syscall(number::OPENAT, args, LOGGED_COOKIE) });
     if file < 0 {
-        return Some(file);
+        return file;
     }
     // SAFETY: the kernel has just read `path` as a C string.
     let resolved = direct.and_then(|_| unsafe { as_resolved(path) });
@@ -76,7 +99,7 @@ pub fn open(folder: c_int, path: *const c_char, flags: c_int) -> Option<isize> {
         // SAFETY: a null path makes this fail, after the tracer has seen it.
         unsafe { syscall(number::OPENAT, [file as usize, 0, 0, 0, 0], REPORT_COOKIE) };
     }
-    Some(file)
+    file
 }
 
 /// Most paths hold no symbolic link, and an open that proves it saves asking `/proc` for the name.
@@ -121,16 +144,17 @@ fn log(state: &State, ring: &Ring, file: usize, resolved: Option<&[u8]>) -> bool
     if pid() != state.owner_pid.load(Relaxed) || state.busy.swap(true, Acquire) {
         return false;
     }
+    let time_ns = now_ns(state);
     let logged = match resolved {
-        Some(path) => append(ring, path.iter().copied()),
+        Some(path) => append(ring, time_ns, path.iter().copied()),
         None => resolve(file, &state.path)
-            .is_some_and(|path| append(ring, path.iter().map(|byte| byte.load(Relaxed)))),
+            .is_some_and(|path| append(ring, time_ns, path.iter().map(|byte| byte.load(Relaxed)))),
     };
     state.busy.store(false, Release);
     logged
 }
 
-fn append(ring: &Ring, path: impl ExactSizeIterator<Item = u8>) -> bool {
+fn append(ring: &Ring, time_ns: u64, path: impl ExactSizeIterator<Item = u8>) -> bool {
     let mut head = ring.head.load(Relaxed) % DATA_BYTES;
     let used = (head + DATA_BYTES - ring.tail.load(Acquire) % DATA_BYTES) % DATA_BYTES;
     if RECORD_HEADER_BYTES + path.len() >= (DATA_BYTES - used) as usize {
@@ -142,7 +166,7 @@ fn append(ring: &Ring, path: impl ExactSizeIterator<Item = u8>) -> bool {
         }
         head = if head + 1 < DATA_BYTES { head + 1 } else { 0 };
     };
-    now_ns().to_le_bytes().into_iter().for_each(&mut put);
+    time_ns.to_le_bytes().into_iter().for_each(&mut put);
     (path.len() as u16).to_le_bytes().into_iter().for_each(&mut put);
     path.for_each(put);
     ring.head.store(head, Release);
@@ -178,11 +202,17 @@ fn may_block(folder: c_int, path: *const c_char) -> bool {
     matches!(status[MODE_OFFSET / 2] >> 12, FIFO | CHARACTER_DEVICE)
 }
 
-fn now_ns() -> u64 {
+fn now_ns(state: &State) -> u64 {
+    type Clock = unsafe extern "C" fn(usize, *mut u64) -> c_int;
     let mut time = [0u64; 2];
-    let args = [CLOCK_MONOTONIC, time.as_mut_ptr() as usize, 0, 0, 0];
-    // SAFETY: `time` is laid out as `struct timespec`.
-    unsafe { syscall(number::CLOCK_GETTIME, args, 0) };
+    let place = time.as_mut_ptr();
+    // SAFETY: `time` is laid out as `struct timespec`, and `enable` stored that function.
+    unsafe {
+        match state.kernel_clock.load(Relaxed) {
+            0 => _ = syscall(number::CLOCK_GETTIME, [CLOCK_MONOTONIC, place as usize, 0, 0, 0], 0),
+            clock => _ = transmute::<usize, Clock>(clock)(CLOCK_MONOTONIC, place),
+        }
+    }
     time[0] * 1_000_000_000 + time[1]
 }
 

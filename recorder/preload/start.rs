@@ -5,10 +5,13 @@ use crate::log::{self, Libc, State};
 use crate::symbols::{Library, libraries};
 use crate::syscall::{number, syscall};
 use crate::{AT_FDCWD, NAMES, NEXT};
-use core::ffi::c_int;
+use core::ffi::{CStr, c_int};
 use core::ptr;
 use core::sync::atomic::Ordering::Relaxed;
 
+/// In the vDSO, where it needs no system call and faketime cannot wrap it.
+const KERNEL_CLOCK: &CStr =
+    if cfg!(target_arch = "aarch64") { c"__kernel_clock_gettime" } else { c"__vdso_clock_gettime" };
 const AT_IGNORE: usize = 1;
 const O_RDWR_CLOEXEC: usize = 0o2000002;
 const READ_WRITE: usize = 3;
@@ -36,7 +39,7 @@ unsafe extern "C" fn start(_: c_int, _: *const *const u8, environment: *mut *con
 }
 
 /// Fills `NEXT`. Gives libc, if all of those functions are its own.
-unsafe fn find_next_functions() -> Option<&'static Library> {
+pub unsafe fn find_next_functions() -> Option<&'static Library> {
     let in_libc = crate::__errno_location as *const () as usize;
     let mut libc = None;
     let mut is_wrapped = false;
@@ -64,7 +67,9 @@ unsafe fn find_in_libc(libc: &Library) -> Option<Libc> {
     // SAFETY: called by the constructor.
     let single_threaded =
         unsafe { libraries() }.find_map(|library| library.find(c"__libc_single_threaded"))?;
-    Some(Libc { single_threaded, test_cancel: libc.find(c"pthread_testcancel")? })
+    // SAFETY: likewise.
+    let kernel_clock = unsafe { libraries() }.find_map(|library| library.find(KERNEL_CLOCK));
+    Some(Libc { single_threaded, test_cancel: libc.find(c"pthread_testcancel")?, kernel_clock })
 }
 
 /// Removes the two variables that the tracer appended, and returns the ring's setting.

@@ -1,6 +1,7 @@
 //! Raw system calls: libc's wrappers touch `errno`, and the build may have replaced them.
 
 use core::arch::asm;
+use core::ffi::c_int;
 
 #[cfg(target_arch = "x86_64")]
 pub mod number {
@@ -27,6 +28,8 @@ pub mod number {
     pub const STATX: usize = 291;
     pub const OPENAT2: usize = 437;
 }
+
+pub const O_DIRECTORY: c_int = if cfg!(target_arch = "aarch64") { 0o40000 } else { 0o200000 };
 
 /// Returns the result or a negated error number.
 ///

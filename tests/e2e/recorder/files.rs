@@ -36,6 +36,24 @@ fn every_kind_of_call_is_recorded_with_links_resolved() {
 }
 
 #[test]
+fn streams_and_folders_open_as_they_would_untraced_and_need_no_stop() {
+    let scratch = Scratch::new();
+    compile(&scratch, "cc", "open_streams");
+    scratch.write("input", "text");
+    std::os::unix::fs::symlink("input", scratch.path("link")).unwrap();
+    let untraced = text(&succeed(&mut scratch.command("./open_streams")).stdout);
+    let [fast, slow] = [MODES[0], MODES[1]].map(|flags| {
+        let log = scratch.path(format!("../log{}", flags.len()));
+        let mut recorder = scratch.recorder(flags, &["./open_streams"]);
+        assert_eq!(text(&succeed(recorder.env("BUILDPROF_LOG", &log)).stdout), untraced);
+        let stops = fs::read_to_string(log).unwrap().matches("enters call").count();
+        (local_events(&scratch, &scratch.recording()), stops)
+    });
+    assert_eq!(fast.0, slow.0);
+    assert!(fast.0.len() >= 1000 && fast.1 < 100 && slow.1 > 3000, "{} {}", fast.1, slow.1);
+}
+
+#[test]
 fn a_compile_opens_what_strace_sees_with_and_without_the_fast_path() {
     let scratch = Scratch::new();
     scratch.write("main.c", "#include <stdio.h>\n#include <netdb.h>\nint main(void) {}\n");
