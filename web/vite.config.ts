@@ -1,4 +1,5 @@
 import {readFileSync} from 'node:fs';
+import subsetFont from 'subset-font';
 import {defineConfig, type Plugin} from 'vite';
 
 const LICENCES = [
@@ -21,14 +22,29 @@ const extraFiles: Plugin = {
   },
 };
 
+/** The page uses few of the font's weights, and the rest would be two fifths of its file. */
+const narrowFont: Plugin = {
+  name: 'narrow-font',
+  async generateBundle(_, bundle) {
+    const allLetters = String.fromCharCode(...Array(0x10000).keys());
+    for (const file of Object.values(bundle)) {
+      if (file.type !== 'asset' || !file.fileName.endsWith('.woff2')) continue;
+      file.source = await subsetFont(Buffer.from(file.source), allLetters, {
+        targetFormat: 'woff2',
+        variationAxes: {wght: {min: 400, max: 600}},
+      });
+    }
+  },
+};
+
 export default defineConfig({
   base: './',
   logLevel: 'warn',
-  plugins: [extraFiles],
+  plugins: [extraFiles, narrowFont],
   worker: {format: 'es'},
   optimizeDeps: {exclude: ['@sqlite.org/sqlite-wasm']},
   build: {
-    assetsInlineLimit: 0,
+    assetsInlineLimit: (file) => file.endsWith('.svg'),
     modulePreload: false,
     rolldownOptions: {
       input: {index: 'index.html', offline: 'src/offline/worker.ts'},

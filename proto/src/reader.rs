@@ -3,7 +3,7 @@
 use crate::buildprof::fact::Kind;
 use crate::interning::{Dictionary, Table};
 use crate::perfetto::{TracePacket, TrackEvent};
-use crate::shortcut::{PlainEvent, plain_event};
+use crate::shortcut::{PlainEvent, PlainKind, plain_event};
 use crate::wire::{self, FrameError, MAX_PACKET_BYTES};
 use crate::{FORMAT_VERSION, FileEvent, FileFlags, FileOp, Phase, Record};
 use flate2::bufread::ZlibDecoder;
@@ -145,13 +145,32 @@ struct State {
     allowance: u64,
     /// The number of values in all dictionaries before this one.
     first_key: PathKey,
+    /// What the last plain event's words meant, which the next most often repeats.
+    last_op: Option<(PlainKind, FileOp)>,
     ended: bool,
 }
 
 impl Default for State {
     fn default() -> Self {
         let strings = Dictionary::default();
-        Self { strings, allowance: FREE_EXPANSION_BYTES, first_key: 0, ended: false }
+        Self { strings, allowance: FREE_EXPANSION_BYTES, first_key: 0, last_op: None, ended: false }
+    }
+}
+
+impl State {
+    fn plain_file_event(&mut self, event: &PlainEvent) -> Option<FileEvent<'_>> {
+        let op = match self.last_op {
+            Some((kind, op)) if kind == event.kind => op,
+            _ => op_of(&self.strings, event.kind)?,
+        };
+        self.last_op = Some((event.kind, op));
+        Some(FileEvent {
+            process: process_of(event.track_uuid)?,
+            op,
+            flags: FileFlags::empty(),
+            path: self.strings.get(Table::Values, Some(event.annotation_value_iid))?,
+            to: None,
+        })
     }
 }
 
@@ -188,18 +207,26 @@ impl<E: From<ReadError>> Reader<'_, E> {
         while !packets.is_empty() {
             let frame = wire::take_frame(&mut packets).map_err(|_| Halt::Damaged)?;
             self.charge(frame)?;
-            match plain_event(frame)
-                .and_then(|event| Some((plain_file_event(&self.state.strings, &event)?, event)))
-            {
-                Some((file, event)) => {
-                    let key = self.state.first_key + event.annotation_value_iid as usize;
-                    (self.visit)(event.time_ns, Record::File(file), Some(key))
-                        .map_err(Halt::Failed)?;
-                }
-                None => self.packet(TracePacket::decode(frame).map_err(|_| Halt::Damaged)?)?,
+            if !self.take_shortcut(frame).map_err(Halt::Failed)? {
+                self.decode(frame)?;
             }
         }
         Ok(())
+    }
+
+    /// Tells whether the packet was a plain file event.
+    fn take_shortcut(&mut self, frame: &[u8]) -> Result<bool, E> {
+        let Some(event) = plain_event(frame) else { return Ok(false) };
+        let key = self.state.first_key.wrapping_add(event.annotation_value_iid as usize);
+        let Some(file) = self.state.plain_file_event(&event) else { return Ok(false) };
+        (self.visit)(event.time_ns, Record::File(file), Some(key))?;
+        Ok(true)
+    }
+
+    /// Kept out of the loop over packets, which a browser then optimises in a moment.
+    #[inline(never)]
+    fn decode(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
+        self.packet(TracePacket::decode(frame).map_err(|_| Halt::Damaged)?)
     }
 
     fn charge(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
@@ -219,6 +246,7 @@ impl<E: From<ReadError>> Reader<'_, E> {
         }
         if packet.sequence_flags() & wire::STATE_CLEARED != 0 {
             self.state.first_key += std::mem::take(&mut self.state.strings).count(Table::Values);
+            self.state.last_op = None;
         }
         if let Some(data) = packet.interned_data {
             self.state.strings.learn(*data).ok_or(Halt::Damaged)?;
@@ -298,17 +326,11 @@ fn file_event<'a>(strings: &'a Dictionary, event: &TrackEvent) -> Option<FileEve
     })
 }
 
-fn plain_file_event<'a>(strings: &'a Dictionary, event: &PlainEvent) -> Option<FileEvent<'a>> {
+fn op_of(strings: &Dictionary, kind: PlainKind) -> Option<FileOp> {
     let text = |table, iid| strings.get(table, Some(iid));
-    let is_file = text(Table::Categories, event.category_iid)? == wire::FILE_CATEGORY
-        && text(Table::AnnotationNames, event.annotation_name_iid)? == wire::PATH;
-    is_file.then_some(FileEvent {
-        process: process_of(event.track_uuid)?,
-        op: op_named(text(Table::Names, event.name_iid)?)?,
-        flags: FileFlags::empty(),
-        path: text(Table::Values, event.annotation_value_iid)?,
-        to: None,
-    })
+    let is_file = text(Table::Categories, kind.category_iid)? == wire::FILE_CATEGORY
+        && text(Table::AnnotationNames, kind.annotation_name_iid)? == wire::PATH;
+    op_named(text(Table::Names, kind.name_iid)?).filter(|_| is_file)
 }
 
 fn process_of(track: u64) -> Option<u32> {

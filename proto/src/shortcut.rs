@@ -4,19 +4,25 @@
 //! reads these packets too, at several times the cost.
 
 use crate::wire;
-use prost::encoding::{WireType, decode_varint};
+use prost::encoding::WireType;
 
 #[derive(Debug, PartialEq)]
 pub struct PlainEvent {
     pub time_ns: u64,
-    pub category_iid: u64,
-    pub annotation_name_iid: u64,
+    pub kind: PlainKind,
     pub annotation_value_iid: u64,
-    pub name_iid: u64,
     pub track_uuid: u64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlainKind {
+    pub category_iid: u64,
+    pub name_iid: u64,
+    pub annotation_name_iid: u64,
+}
+
 /// The field numbers are those of `perfetto.proto`.
+#[inline(never)]
 pub fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
     let mut packet = Fields(packet);
     let time_ns = packet.number(8)?;
@@ -28,15 +34,10 @@ pub fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
     let (annotation_name_iid, annotation_value_iid) =
         (annotation.number(1)?, annotation.number(17)?);
     let (_type, name_iid, track_uuid) = (event.number(9)?, event.number(10)?, event.number(11)?);
-    let is_all = [packet, event, annotation].iter().all(|rest| rest.0.is_empty());
-    (is_ours && keeps_state && is_all).then_some(PlainEvent {
-        time_ns,
-        category_iid,
-        annotation_name_iid,
-        annotation_value_iid,
-        name_iid,
-        track_uuid,
-    })
+    let is_all = packet.0.is_empty() && event.0.is_empty() && annotation.0.is_empty();
+    let kind = PlainKind { category_iid, name_iid, annotation_name_iid };
+    let event = PlainEvent { time_ns, kind, annotation_value_iid, track_uuid };
+    (is_ours && keeps_state && is_all).then_some(event)
 }
 
 struct Fields<'a>(&'a [u8]);
@@ -44,23 +45,31 @@ struct Fields<'a>(&'a [u8]);
 impl Fields<'_> {
     #[inline(always)]
     fn varint(&mut self) -> Option<u64> {
-        match *self.0 {
-            [small @ ..0x80, ref rest @ ..] => {
-                self.0 = rest;
-                Some(small.into())
+        let (mut value, mut shift) = (0, 0);
+        // The few numbers that need a tenth byte are left to prost.
+        while let [byte, rest @ ..] = self.0
+            && shift < 63
+        {
+            self.0 = rest;
+            value |= u64::from(byte & 0x7f) << shift;
+            if *byte < 0x80 {
+                return Some(value);
             }
-            [low, high @ ..0x80, ref rest @ ..] => {
-                self.0 = rest;
-                Some(u64::from(low & 0x7f) | u64::from(high) << 7)
-            }
-            _ => decode_varint(&mut self.0).ok(),
+            shift += 7;
         }
+        None
     }
 
     /// The varint after the key of `field`, if that comes next.
     #[inline(always)]
     fn after_key(&mut self, field: u64, wire_type: WireType) -> Option<u64> {
-        (self.varint()? == field << 3 | wire_type as u64).then(|| self.varint())?
+        let key = field << 3 | wire_type as u64;
+        self.0 = match self.0 {
+            [only, rest @ ..] if key < 0x80 && *only == key as u8 => rest,
+            [low, high, rest @ ..] if key >= 0x80 && [*low, *high] == two_bytes(key) => rest,
+            _ => return None,
+        };
+        self.varint()
     }
 
     #[inline(always)]
@@ -71,8 +80,16 @@ impl Fields<'_> {
     #[inline(always)]
     fn message(&mut self, field: u64) -> Option<Self> {
         let length = self.after_key(field, WireType::LengthDelimited)?;
-        self.0.split_off(..usize::try_from(length).ok()?).map(Self)
+        let (message, rest) = self.0.split_at_checked(usize::try_from(length).ok()?)?;
+        self.0 = rest;
+        Some(Self(message))
     }
+}
+
+/// As a varint.
+#[inline(always)]
+fn two_bytes(key: u64) -> [u8; 2] {
+    [key as u8 | 0x80, (key >> 7) as u8]
 }
 
 #[cfg(test)]
@@ -109,10 +126,8 @@ mod tests {
         let plain = packet(vec![annotation.clone()]);
         let expected = PlainEvent {
             time_ns: 1 << 40,
-            category_iid: 1,
-            annotation_name_iid: 2,
+            kind: PlainKind { category_iid: 1, name_iid: 4, annotation_name_iid: 2 },
             annotation_value_iid: 300,
-            name_iid: 4,
             track_uuid: 70_000,
         };
         assert_eq!(plain_event(&plain), Some(expected));

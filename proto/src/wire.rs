@@ -44,6 +44,12 @@ pub enum FrameError<'a> {
 
 /// Takes one packet off the front of `bytes`.
 pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> {
+    if let [PACKET_TAG, short @ ..0x80, rest @ ..] = *bytes
+        && let Some((packet, after)) = rest.split_at_checked(usize::from(*short))
+    {
+        *bytes = after;
+        return Ok(packet);
+    }
     let Some((&PACKET_TAG, mut rest)) = bytes.split_first() else {
         return Err(FrameError::Malformed);
     };

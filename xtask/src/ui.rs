@@ -77,6 +77,8 @@ fn build_analyzer(draft: bool) -> Result<()> {
         cargo.args(["--config", "profile.wasm.incremental=true"]);
     } else {
         cargo.arg("--").arg(format!("-Clink-arg=-Map={}", map.display()));
+        // A browser optimises each hot function whole, and is quick only with small ones.
+        cargo.arg("-Cllvm-args=-inline-max-stacksize=128");
     }
     shell::run(&mut cargo)?;
     let mut bound = wasm_bindgen_cli_support::Bindgen::new()

@@ -6,7 +6,6 @@
 
 mod contents;
 mod dependencies;
-mod groups;
 mod load;
 mod replay;
 mod schedule;
@@ -22,7 +21,6 @@ pub use schedule::{CriticalStep, Wait, WaitKind};
 pub use span::Span;
 pub use structure::{Job, JobId, JobKind, PoolId};
 
-pub(crate) use groups::Groups;
 pub(crate) use structure::{Impression, Pool};
 
 use crate::model::{Build, Column, Nanos, StrId};

@@ -1,12 +1,17 @@
 //! File events.
 
-use super::{Column, Nanos, ProcessId, StrId, define_id};
+use super::{Column, Groups, Id, Nanos, ProcessId, StrId, define_id};
 pub use buildprof_proto::{FileFlags, FileOp};
 use std::hash::BuildHasher;
 
 define_id! {
     /// In a loaded build these follow time.
     FileEventId
+}
+
+define_id! {
+    /// One of the equal spans of time into which events are dealt for sorting.
+    SpanId
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +46,16 @@ impl FileEvents {
         self.to.push(event.to);
     }
 
+    /// Spares the columns being copied as they grow, which in WebAssembly is most of their cost.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.time.reserve(count);
+        self.process.reserve(count);
+        self.op.reserve(count);
+        self.flags.reserve(count);
+        self.path.reserve(count);
+        self.to.reserve(count);
+    }
+
     pub fn count(&self) -> usize {
         self.time.len()
     }
@@ -69,14 +84,23 @@ impl FileEvents {
         if self.time.is_sorted() {
             return;
         }
-        let mut order: Vec<FileEventId> = self.time.ids().collect();
-        order.sort_by_key(|&id| self.time[id]);
+        let order = self.order_in_time();
         permute(&mut self.time, &order);
         permute(&mut self.process, &order);
         permute(&mut self.op, &order);
         permute(&mut self.flags, &order);
         permute(&mut self.path, &order);
         permute(&mut self.to, &order);
+    }
+
+    /// Deals the events into short spans of time, which leaves little to sort in each.
+    fn order_in_time(&self) -> Vec<FileEventId> {
+        const EVENTS_IN_SPAN: usize = 4;
+        let last = self.time.iter().copied().max().unwrap_or(0);
+        let shift = (last / (self.count() / EVENTS_IN_SPAN + 1) as u64).max(1).ilog2() + 1;
+        let span_of = |time: Nanos| SpanId(time.unbounded_shr(shift) as u32);
+        let pairs = self.time.ids().map(|id| (span_of(self.time[id]), id));
+        Groups::new(span_of(last).index() + 1, pairs).into_all_sorted_by_key(|&id| self.time[id])
     }
 }
 

@@ -50,7 +50,14 @@ impl<I: Id, T> Column<I, T> {
         I::from_index(self.values.len() - 1)
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + use<I, T> {
+    pub fn reserve(&mut self, count: usize) {
+        // It is only a guess, so a lack of room is no failure yet.
+        let _ = self.values.try_reserve(count);
+    }
+
+    pub fn ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Clone + use<I, T> {
         (0..self.values.len()).map(I::from_index)
     }
 }

@@ -1,6 +1,7 @@
 //! The facts of one build, whichever format they came from. Nothing here is derived.
 
 mod files;
+mod groups;
 mod ids;
 mod parts;
 mod phases;
@@ -12,6 +13,7 @@ mod usage;
 
 pub use buildprof_proto::NoticeKind;
 pub use files::{FileEvent, FileEventId, FileEvents, FileFlags, FileOp, read_digest};
+pub(crate) use groups::Groups;
 pub(crate) use ids::define_id;
 pub use ids::{Column, Id};
 pub use parts::{Daemon, Machines, Stage};

@@ -2,8 +2,8 @@
 
 use super::steps::{Decider, StepId, Steps};
 use super::triggers::Link;
-use crate::analysis::{Analysis, Groups};
-use crate::model::{Column, Id, StrId};
+use crate::analysis::Analysis;
+use crate::model::{Column, Groups, Id, StrId};
 use crate::sorting::Sorting;
 use crate::tools::folder_of;
 use foldhash::HashMap;

@@ -4,8 +4,8 @@
 use super::chores::{self, is_bookkeeping};
 use super::files::{Files, Old};
 use super::triggers::{Linker, Trigger};
-use crate::analysis::{Analysis, Groups, JobId, JobKind};
-use crate::model::{Column, Id, Moment, Nanos, StrId, define_id};
+use crate::analysis::{Analysis, JobId, JobKind};
+use crate::model::{Column, Groups, Id, Moment, Nanos, StrId, define_id};
 use crate::sorting::Sorting;
 use crate::tools::{BUILD_SCRIPT, Role, RuleSource, forces_all, go_package, runs_tests};
 use foldhash::HashMap;

@@ -40,8 +40,10 @@ export function bytes(amount: number | null): string {
   return `${threeDigits(amount / 1000 ** power)} ${'kMGT'.charAt(power - 1)}B`;
 }
 
+/** Not with `toLocaleString`, whose first call would hold up the first frame by 20 ms. */
 export function count(amount: number | null): string {
-  return amount === null ? UNKNOWN : amount.toLocaleString('en-US');
+  if (amount === null) return UNKNOWN;
+  return String(Number(amount.toFixed(3))).replace(/\B(?=(\d{3})+\b)/g, ',');
 }
 
 export function counted(amount: number, one: string, many = `${one}s`): string {

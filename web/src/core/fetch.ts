@@ -63,21 +63,28 @@ async function explainFailure(url: URL, signal: AbortSignal): Promise<OpenError>
   ]);
 }
 
-async function readBody(response: Response, host: string, progress: Progress): Promise<Blob> {
+type Chunk = Uint8Array<ArrayBuffer>;
+
+async function readBody(response: Response, host: string, progress: Progress): Promise<Chunk[]> {
   const total = Number(response.headers.get('content-length')) || undefined;
+  const chunks: Chunk[] = [];
   let received = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      received += chunk.length;
-      const stage = `Fetched ${format.bytes(received)}, waiting for more from ${host}`;
-      progress.report(stage, total && received / total);
-      stream.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(counter)).blob().catch(() => {
+  const write = (chunk: Chunk) => {
+    chunks.push(chunk);
+    received += chunk.length;
+    const stage = `Fetched ${format.bytes(received)}, waiting for more from ${host}`;
+    progress.report(stage, total && received / total);
+  };
+  await response.body?.pipeTo(new WritableStream({write})).catch(() => {
     const whole = total === undefined ? '' : ` of ${format.bytes(total)}`;
     throw new Refusal(`the connection was cut after ${format.bytes(received)}${whole}`);
   });
+  return chunks;
+}
+
+function isWebPage(chunks: Chunk[]): boolean {
+  const start = chunks.slice(0, 4).map((chunk) => new TextDecoder().decode(chunk.subarray(0, 256)));
+  return /^\s*<(!doctype html|html|head)/i.test(start.join(''));
 }
 
 async function fetchBlob(url: URL, progress: Progress): Promise<Blob> {
@@ -94,11 +101,11 @@ async function fetchBlob(url: URL, progress: Progress): Promise<Blob> {
     const advice = [401, 403].includes(status) ? SIGN_IN : [];
     throw new Refusal(`the server answered ${status} ${statusText}`.trim(), advice);
   }
-  const content = await readBody(response, url.host, progress);
-  if (/^\s*<(!doctype html|html|head)/i.test(await content.slice(0, 256).text())) {
+  const chunks = await readBody(response, url.host, progress);
+  if (isWebPage(chunks)) {
     throw new Refusal('the server sent a web page in its place, such as a sign-in page', SIGN_IN);
   }
-  return content;
+  return new Blob(chunks);
 }
 
 /** A server on loopback is short-lived, so what it once sent may be in storage. */

@@ -16,10 +16,15 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 /** It compiles as it arrives, whatever type the server gives it. */
 async function compile(): Promise<WebAssembly.Module> {
   try {
-    const {ok, status, body} = await fetch(wasmUrl);
-    if (!ok) throw new Error(`the server answered ${status}`);
-    const headers = {'content-type': 'application/wasm'};
-    return await WebAssembly.compileStreaming(new Response(body, {headers}));
+    const response = await fetch(wasmUrl);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    const type = 'application/wasm';
+    // A browser is quicker with its own response, and keeps the compiled code for the next visit.
+    if (response.headers.get('content-type') === type) {
+      return await WebAssembly.compileStreaming(response);
+    }
+    const headers = {'content-type': type};
+    return await WebAssembly.compileStreaming(new Response(response.body, {headers}));
   } catch (error) {
     compiled = undefined;
     throw new Error(`the page could not load its analyzer (${describeError(error)})`, {

@@ -1,9 +1,9 @@
 //! Questions about files: who made one, and who used it.
 
 use super::versions::{UNWRITTEN, VersionId};
+use crate::analysis::Analysis;
 use crate::analysis::structure::{JobId, JobKind};
-use crate::analysis::{Analysis, Groups};
-use crate::model::{FileEventId, FileOp, Id, ProcessId, StrId};
+use crate::model::{FileEventId, FileOp, Groups, Id, ProcessId, StrId};
 use std::sync::OnceLock;
 
 /// Each part is made only once it is asked for.

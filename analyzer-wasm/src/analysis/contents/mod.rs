@@ -14,8 +14,8 @@ pub use origins::{Origin, OriginKind};
 pub(crate) use files::FileIndex;
 pub(crate) use versions::{UNWRITTEN, Use, Versions};
 
-use super::Groups;
 use super::structure::Structure;
+use crate::model::Groups;
 use shared_state::SharedState;
 use versions::Playback;
 

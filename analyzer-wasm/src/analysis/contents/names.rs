@@ -46,6 +46,7 @@ impl<'a, T: Default> Names<'a, T> {
         self.root = self.roots[machine];
     }
 
+    #[inline(always)]
     pub fn find(&mut self, path: StrId) -> NameId {
         if self.cache[path].0 != self.generation {
             let place = self.place(path);

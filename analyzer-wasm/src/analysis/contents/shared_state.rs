@@ -2,9 +2,8 @@
 
 use super::names::NameId;
 use super::versions::{Use, Write};
-use crate::analysis::Groups;
 use crate::analysis::structure::{Identities, JobId, Jobs};
-use crate::model::{Build, Column, StrId};
+use crate::model::{Build, Column, Groups, StrId};
 use crate::tools::{FileHabit, file_name};
 use foldhash::HashMap;
 use memchr::memmem;

@@ -113,7 +113,7 @@ impl<'a> Playback<'a> {
             if build.is_pipeline() {
                 playback.names.go_to_machine(machines.of_stage[stage_of[build.files.process[id]]]);
             }
-            playback.versions.of_event[id] = playback.apply(id, build.files.get(id));
+            playback.versions.of_event[id] = playback.apply(id);
         }
         playback
     }
@@ -122,7 +122,10 @@ impl<'a> Playback<'a> {
         self.names.values.len()
     }
 
-    fn apply(&mut self, id: FileEventId, event: FileEvent) -> VersionId {
+    /// Not part of the loop's function, since a browser optimises only what is called again.
+    #[inline(never)]
+    fn apply(&mut self, id: FileEventId) -> VersionId {
+        let event = self.build.files.get(id);
         let name = self.find(event, event.path);
         let found = self.content(name);
         let job = self.jobs.of_process[event.process];
@@ -155,6 +158,7 @@ impl<'a> Playback<'a> {
     }
 
     /// The name that a path stands for, through any mounts of the event's process.
+    #[inline(always)]
     fn find(&mut self, event: FileEvent, path: StrId) -> NameId {
         match self.binds[event.process] {
             [] => self.names.find(path),
@@ -162,6 +166,7 @@ impl<'a> Playback<'a> {
         }
     }
 
+    #[inline(always)]
     fn content(&self, name: NameId) -> VersionId {
         self.inodes[self.names.values[name].inode]
     }

@@ -1,10 +1,9 @@
 //! The jobs and their edges as one acyclic graph, in which a driver is a start and an end.
 
 use super::{Cause, Dependency, DependencyId, Join};
-use crate::analysis::Groups;
 use crate::analysis::load::Need;
 use crate::analysis::structure::{JobId, Jobs};
-use crate::model::{Column, Id, Nanos, StrId, define_id};
+use crate::model::{Column, Groups, Id, Nanos, StrId, define_id};
 use crate::sorting::Sorting;
 use std::cmp::Reverse;
 

@@ -1,8 +1,8 @@
 //! Three views of the load over time: running is not working, and neither is taking memory.
 
+use crate::analysis::Span;
 use crate::analysis::structure::{Tree, lifetime};
-use crate::analysis::{Groups, Span};
-use crate::model::{Build, Nanos, ProcessId};
+use crate::model::{Build, Groups, Nanos, ProcessId};
 use crate::sorting::Sorting;
 
 /// A value over time, which is 0 before the first point and holds from each point to the next.

@@ -10,8 +10,8 @@ pub(crate) use needs::{Need, needs};
 pub use totals::{Bucket, Grouping, Scope, Total};
 
 use super::structure::JobId;
-use super::{Analysis, Groups, Span};
-use crate::model::{Column, Nanos, ProcessId};
+use super::{Analysis, Span};
+use crate::model::{Column, Groups, Nanos, ProcessId};
 use std::sync::OnceLock;
 
 /// What is worked out only once it is asked for.

@@ -1,8 +1,8 @@
 //! Divides the process tree into jobs: the whole subtree under each child of a driver.
 
 use super::{Identities, Tree, lifetime};
-use crate::analysis::{Groups, Span};
-use crate::model::{Build, Column, FileOp, Id, Nanos, ProcessId, Status, define_id};
+use crate::analysis::Span;
+use crate::model::{Build, Column, FileOp, Groups, Id, Nanos, ProcessId, Status, define_id};
 use crate::sorting::Sorting;
 use crate::tools::{Category, Role};
 
@@ -156,11 +156,13 @@ impl<'a> Input<'a> {
     fn new(build: &'a Build, tree: &'a Tree, identities: &'a Identities) -> Self {
         let mut stdin = Column::filled(StandardInput::Unknown, build.processes.count());
         let dev_null = build.strings.find(b"/dev/null");
-        for event in build.files.iter() {
-            if event.op == FileOp::Read && Some(event.path) == dev_null {
-                stdin[event.process] = StandardInput::DevNull;
-            } else if event.op == FileOp::Stdin && stdin[event.process] == StandardInput::Unknown {
-                stdin[event.process] = StandardInput::File;
+        let files = &build.files;
+        for event in files.op.ids() {
+            let (op, process) = (files.op[event], files.process[event]);
+            if op == FileOp::Read && Some(files.path[event]) == dev_null {
+                stdin[process] = StandardInput::DevNull;
+            } else if op == FileOp::Stdin && stdin[process] == StandardInput::Unknown {
+                stdin[process] = StandardInput::File;
             }
         }
         Self { build, tree, identities, stdin }

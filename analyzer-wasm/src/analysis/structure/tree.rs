@@ -1,7 +1,7 @@
 //! The ancestry of processes, and the time that each ran with no child.
 
-use crate::analysis::{Groups, Span};
-use crate::model::{Build, Column, ProcessId, Processes};
+use crate::analysis::Span;
+use crate::model::{Build, Column, Groups, ProcessId, Processes};
 use crate::sorting::Sorting;
 use foldhash::HashSet;
 

@@ -5,7 +5,6 @@ use crate::analysis::Analysis;
 use crate::model::{Column, FileOp, Id, ProcessId, StrId, Strings};
 use crate::phases;
 use crate::tools::{CPP, file_name, join_path, language_of};
-use foldhash::HashMap;
 
 /// Loading a precompiled header takes the rest of the time that parsing it would. Clang's own
 /// figures need no such allowance, since they leave out the templates that it also saves.
@@ -13,15 +12,28 @@ const SAVED_BY_CLANG: f64 = 0.85;
 /// GCC reads all of a C++ file's tokens first, and then takes so many times as long to parse them.
 const PARSING_BY_GCC: f64 = 5.3;
 
+/// There is one for most file events of a C++ build, so it is small: [`NONE`] stands for no header.
 #[derive(Clone, Copy)]
 pub(super) struct Inclusion {
     pub header: StrId,
     /// The header that included it. Where that is not measured, the one that it is counted under.
-    pub parent: Option<StrId>,
+    parent: StrId,
     /// Where it is not measured, the project's header that was opened last before it.
-    pub after: Option<StrId>,
+    after: StrId,
     /// What precompiling it would save, without the headers that it includes.
-    pub time: f64,
+    pub time: f32,
+}
+
+const NONE: StrId = StrId::EMPTY;
+
+impl Inclusion {
+    pub fn parent(&self) -> Option<StrId> {
+        (self.parent != NONE).then_some(self.parent)
+    }
+
+    pub fn after(&self) -> Option<StrId> {
+        (self.after != NONE).then_some(self.after)
+    }
 }
 
 pub(super) struct Compile {
@@ -49,9 +61,9 @@ impl Inclusions {
         for parses in parses.chunk_by(|one, other| one.process == other.process) {
             let inclusion = |it: &phases::HeaderParse| Inclusion {
                 header: it.header,
-                parent: it.parent,
-                after: None,
-                time: it.own as f64,
+                parent: it.parent.unwrap_or(NONE),
+                after: NONE,
+                time: it.own as f32,
             };
             let inclusions = parses.iter().map(inclusion).collect();
             compiles.push(Compile { process: parses[0].process, is_gcc: false, inclusions });
@@ -81,55 +93,13 @@ impl Inclusions {
         if parsers.iter().map(|&it| context.own_work(it)).sum::<f64>() < context.threshold {
             return None;
         }
-        let (mut paths, mut compiles) = (Strings::default(), Vec::new());
-        let mut kinds = Column::<StrId, Option<(Kind, StrId)>>::filled(None, build.strings.count());
-        let mut last_reader =
-            Column::<StrId, Option<ProcessId>>::filled(None, build.strings.count());
-        for process in parsers {
-            let is_gcc = analysis.tool(process) == "cc1plus";
-            let factor = if is_gcc { PARSING_BY_GCC } else { SAVED_BY_CLANG };
-            let events = analysis.events_of_process(process);
-            let (mut inclusions, mut opened_at) =
-                (Vec::<Inclusion>::with_capacity(events.len()), 0);
-            let (mut system_root, mut after) = (None, None);
-            for event in events.iter().map(|&it| build.files.get(it)) {
-                let (kind, header) = *kinds[event.path].get_or_insert_with(|| {
-                    let path = build.strings.text(event.path);
-                    (Kind::of(&path), paths.intern(analysis.relative(&path).as_bytes()))
-                });
-                // GCC opens a file again to check its indentation.
-                let is_again = last_reader[event.path].replace(process) == Some(process);
-                if event.op != FileOp::Read || kind == Kind::Other || is_again {
-                    continue;
-                }
-                if kind == Kind::Precompiled {
-                    inclusions.clear();
-                    break;
-                }
-                if let Some(last) = inclusions.last_mut() {
-                    last.time = factor * event.time.saturating_sub(opened_at) as f64;
-                }
-                let parent = system_root.filter(|_| kind == Kind::System);
-                inclusions.push(Inclusion { header, parent, after, time: 0.0 });
-                opened_at = event.time;
-                system_root = parent.or((kind != Kind::Project).then_some(header));
-                after = if kind == Kind::Project { Some(header) } else { after };
-            }
-            compiles.push(Compile { process, is_gcc, inclusions });
-        }
-        Some(Self::new(false, paths, compiles))
-    }
-
-    /// How many of these compiles included each header.
-    pub fn count_users<'a>(compiles: impl Iterator<Item = &'a Compile>) -> HashMap<StrId, usize> {
-        let mut users = HashMap::<StrId, (usize, Option<ProcessId>)>::default();
-        for compile in compiles {
-            for inclusion in &compile.inclusions {
-                let (count, last) = users.entry(inclusion.header).or_default();
-                *count += usize::from(last.replace(compile.process) != Some(compile.process));
-            }
-        }
-        users.into_iter().map(|(header, (count, _))| (header, count)).collect()
+        let mut opens = Opens {
+            analysis,
+            paths: Strings::default(),
+            known: Column::filled(None, build.strings.count()),
+        };
+        let compiles = parsers.into_iter().map(|process| opens.of_compile(process)).collect();
+        Some(Self::new(false, opens.paths, compiles))
     }
 
     /// `<vector>` or `table.h`.
@@ -145,6 +115,67 @@ impl Inclusions {
             Some(name) => format!("<{name}>"),
             None => format!("\"{}\"", join_path(&build.strings.text(build.meta.cwd), &path)),
         }
+    }
+}
+
+/// Turns the compiles' opens into inclusions.
+struct Opens<'a> {
+    analysis: &'a Analysis,
+    paths: Strings,
+    known: Column<StrId, Option<Opened>>,
+}
+
+#[derive(Clone, Copy)]
+struct Opened {
+    kind: Kind,
+    header: StrId,
+    last_reader: Option<ProcessId>,
+}
+
+impl Opens<'_> {
+    #[inline(never)]
+    fn of_compile(&mut self, process: ProcessId) -> Compile {
+        let (analysis, files) = (self.analysis, &self.analysis.build().files);
+        let is_gcc = analysis.tool(process) == "cc1plus";
+        let factor = if is_gcc { PARSING_BY_GCC } else { SAVED_BY_CLANG };
+        let events = analysis.events_of_process(process);
+        let mut inclusions = Vec::<Inclusion>::with_capacity(events.len());
+        let (mut opened_at, mut system_root, mut after) = (0, NONE, NONE);
+        for &event in events {
+            let Opened { kind, header, last_reader } = self.open(files.path[event], process);
+            // GCC opens a file again to check its indentation.
+            let is_again = last_reader == Some(process);
+            if files.op[event] != FileOp::Read || kind == Kind::Other || is_again {
+                continue;
+            }
+            if kind == Kind::Precompiled {
+                inclusions.clear();
+                break;
+            }
+            if let Some(last) = inclusions.last_mut() {
+                last.time = (factor * files.time[event].saturating_sub(opened_at) as f64) as f32;
+            }
+            let parent = if kind == Kind::System { system_root } else { NONE };
+            inclusions.push(Inclusion { header, parent, after, time: 0.0 });
+            opened_at = files.time[event];
+            if kind == Kind::Project {
+                (system_root, after) = (NONE, header);
+            } else if parent == NONE {
+                system_root = header;
+            }
+        }
+        Compile { process, is_gcc, inclusions }
+    }
+
+    /// Gives the file as it was before this open.
+    fn open(&mut self, path: StrId, reader: ProcessId) -> Opened {
+        let before = self.known[path].unwrap_or_else(|| {
+            let path = self.analysis.build().strings.text(path);
+            let header = self.paths.intern(self.analysis.relative(&path).as_bytes());
+            Opened { kind: Kind::of(&path), header, last_reader: None }
+        });
+        self.known[path] = Some(Opened { last_reader: Some(reader), ..before });
+        before
     }
 }
 
@@ -186,8 +217,8 @@ pub(super) fn system_name(path: &str) -> Option<&str> {
     const PLACES: [&str; 6] =
         ["/usr/", "/opt/", "/nix/store/", "/sysroot/", "/lib/gcc/", "/lib/clang/"];
     let (folder, mut name) = path.rsplit_once("/include/")?;
-    let is_library = name.starts_with("c++/") || name.contains("/c++/");
-    if !is_library && !PLACES.iter().any(|place| path[..=folder.len()].contains(place)) {
+    let is_library = || name.starts_with("c++/") || name.contains("/c++/");
+    if !PLACES.iter().any(|place| path[..=folder.len()].contains(place)) && !is_library() {
         return None;
     }
     if let Some((_, rest)) = name.split_once('/').filter(|it| it.0.contains("-linux-")) {

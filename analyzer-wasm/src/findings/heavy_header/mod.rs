@@ -2,6 +2,7 @@
 
 mod inclusions;
 mod shared;
+mod tally;
 
 use super::{Context, Draft, Finding};
 use crate::model::Nanos;

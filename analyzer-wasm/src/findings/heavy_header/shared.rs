@@ -2,6 +2,7 @@
 
 use super::super::{Context, Relief};
 use super::inclusions::{Compile, Inclusions, system_name};
+use super::tally::Tally;
 use crate::model::{ProcessId, StrId};
 use crate::sorting::{largest_first, median};
 use crate::tools::fixes::target_of;
@@ -9,10 +10,6 @@ use crate::tools::{CPP, language_of};
 use foldhash::HashMap;
 
 const LEAST_COMPILES: usize = 3;
-/// Every compile gets all that is precompiled. That is harmless for the system's headers, but one
-/// of the project's may change the meaning of a source that did not ask for it.
-const SYSTEM_SHARE: f64 = 0.4;
-const PROJECT_SHARE: f64 = 0.9;
 const MOST_HEADERS: usize = 12;
 const LEAST_SHARE_OF_TIME: f64 = 0.02;
 const MOST_OF_COMPILE: f64 = 0.9;
@@ -59,9 +56,10 @@ pub(super) fn groups(context: &Context, inclusions: &Inclusions) -> Vec<Shared> 
         groups[index].1.push(compile);
     }
     groups.retain(|(_, compiles)| compiles.len() >= LEAST_COMPILES);
+    let mut tally = Tally::new(inclusions);
     let shared = groups
         .into_iter()
-        .map(|(flags, compiles)| Shared::new(context, inclusions, flags, &compiles));
+        .map(|(flags, compiles)| Shared::new(context, inclusions, &mut tally, flags, &compiles));
     shared.filter(|it| it.gain() > 0.0).collect()
 }
 
@@ -99,24 +97,21 @@ impl Shared {
     fn new(
         context: &Context,
         inclusions: &Inclusions,
+        tally: &mut Tally,
         flags: Flags,
         compiles: &[&Compile],
     ) -> Self {
-        let mut users = Inclusions::count_users(compiles.iter().copied());
+        tally.start_group(compiles);
         let is_system = |header| inclusions.is_system(header);
-        users.retain(|&header, count| {
-            let share = if is_system(header) { SYSTEM_SHARE } else { PROJECT_SHARE };
-            *count as f64 >= share * compiles.len() as f64
-        });
         let (mut headers, mut index_of) = (Vec::<Header>::new(), HashMap::default());
         let mut times = Vec::new();
         for compile in compiles {
-            let own_times = times_by_root(context, compile, &users);
+            let own_times = tally.times_by_root(context, compile);
             for &(id, time) in &own_times {
                 let index = *index_of.entry(id).or_insert(headers.len());
                 if index == headers.len() {
                     let example = (compile.process, chain_to(compile, id));
-                    headers.push(Header { id, time: 0.0, users: users[&id], example });
+                    headers.push(Header { id, time: 0.0, users: tally.users(id), example });
                 }
                 headers[index].time += time;
             }
@@ -160,38 +155,11 @@ fn is_public(path: &str) -> bool {
     })
 }
 
-/// Each header's time goes to the outermost common header that it came in through.
-fn times_by_root(
-    context: &Context,
-    compile: &Compile,
-    common: &HashMap<StrId, usize>,
-) -> Vec<(StrId, f64)> {
-    // Its times include its waits for a core.
-    let lifetime = context.analysis.self_time(compile.process).max(1) as f64;
-    let scale = (context.own_work(compile.process) / lifetime).min(1.0);
-    let (mut root_of, mut times) = (HashMap::<StrId, usize>::default(), Vec::new());
-    for inclusion in &compile.inclusions {
-        let inherited =
-            inclusion.parent.or(Some(inclusion.header)).and_then(|it| root_of.get(&it).copied());
-        let root = match inherited {
-            Some(root) => root,
-            None if common.contains_key(&inclusion.header) => {
-                times.push((inclusion.header, 0.0));
-                times.len() - 1
-            }
-            None => continue,
-        };
-        root_of.insert(inclusion.header, root);
-        times[root].1 += scale * inclusion.time;
-    }
-    times
-}
-
 /// Outermost first.
 fn chain_to(compile: &Compile, header: StrId) -> Vec<StrId> {
     let inclusion = |header| compile.inclusions.iter().find(|it| it.header == header);
-    let first = inclusion(header).and_then(|it| it.parent.or(it.after));
-    let chain = std::iter::successors(first, |&it| inclusion(it)?.parent);
+    let first = inclusion(header).and_then(|it| it.parent().or(it.after()));
+    let chain = std::iter::successors(first, |&it| inclusion(it)?.parent());
     let mut chain = Vec::from_iter(chain.take(LONGEST_CHAIN));
     chain.reverse();
     chain

@@ -21,8 +21,11 @@ pub(super) const IMPORTER: Importer<[u8]> =
     Importer { format: "buildprof recording", recognises: proto::is_recording, read };
 
 const MAX_CAVEATS: usize = 16;
+/// Compressed, in a recording that holds little else.
+const BYTES_FOR_A_FILE_EVENT: usize = 8;
 
 fn read(mut bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
+    build.files.reserve(bytes.len() / BYTES_FOR_A_FILE_EVENT);
     read_where(&mut bytes, build, |_| true)
 }
 

@@ -1,6 +1,6 @@
 //! Lists of values, one for each id, kept in two flat vectors.
 
-use crate::model::Id;
+use super::Id;
 use crate::sorting::Sorting;
 use std::marker::PhantomData;
 use std::ops::Index;
@@ -40,6 +40,14 @@ impl<I: Id, T: Copy + Default> Groups<I, T> {
         for two in self.bounds.windows(2) {
             self.values[two[0] as usize..two[1] as usize].order_by_key(&key);
         }
+    }
+
+    /// For many small groups, where the shared sort would spend its time on allocating.
+    pub fn into_all_sorted_by_key<K: Ord>(mut self, key: impl Fn(&T) -> K) -> Vec<T> {
+        for two in self.bounds.windows(2) {
+            self.values[two[0] as usize..two[1] as usize].sort_by_key(&key);
+        }
+        self.values
     }
 
     pub fn all(&self) -> &[T] {
