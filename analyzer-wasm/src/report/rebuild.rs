@@ -7,6 +7,7 @@ use crate::model::{ProcessId, Warning};
 use crate::rebuild::{
     Audit, CauseKind, ChainLink, FileCost, Impact, Problem, ProblemKind, RootCause, Steps, Why,
 };
+use crate::sorting::Sorting;
 use crate::text::{counted, duration_s, listed};
 use crate::tools::{Fix, file_name, relative_path};
 use foldhash::HashMap;
@@ -165,7 +166,12 @@ impl Impact {
         );
         let shown = &self.files[..self.files.len().min(MOST_FILES)];
         let row = |file: &FileCost| {
-            let sign = if file.upper_bound.is_some() { "≤ " } else { "" };
+            let sign = match (file.upper_bound, &file.unrun_target) {
+                (None, None) => "",
+                (Some(_), None) => "≤ ",
+                (None, Some(_)) => "≥ ",
+                (Some(_), Some(_)) => "? ",
+            };
             vec![
                 file.weighted_s.map(duration_s).unwrap_or_default(),
                 file.commits.map(|it| it.to_string()).unwrap_or_default(),
@@ -200,10 +206,21 @@ impl Impact {
                 duration_s(self.idle_wall_s)
             ),
         );
-        for doubt in
-            std::collections::BTreeSet::from_iter(shown.iter().filter_map(|file| file.upper_bound))
-        {
+        let mut doubts = Vec::from_iter(shown.iter().filter_map(|file| file.upper_bound));
+        doubts.order();
+        doubts.dedup();
+        for doubt in doubts {
             page.aside("  ", &format!("≤: an upper bound, as {doubt}."));
+        }
+        if let Some(target) = shown.iter().find_map(|file| file.unrun_target.as_ref()) {
+            let text = format!(
+                "≥: a lower bound, as it also starts a rule that did not run here, such as that \
+                 for `{target}`."
+            );
+            page.aside("  ", &text);
+        }
+        if shown.iter().any(|file| file.upper_bound.is_some() && file.unrun_target.is_some()) {
+            page.aside("  ", "?: both hold, so it may cost more or less.");
         }
     }
 
@@ -217,21 +234,28 @@ impl Impact {
                 counted(days as usize, "day")
             )
         });
+        let unrun = file.unrun_target.as_ref().map_or(String::new(), |target| {
+            format!(
+                " It also starts the rule for `{target}`, which did not run here, so it may cost \
+                 much more."
+            )
+        });
         if jobs.is_empty() {
-            return page.lead(
-                &format!("An edit of `{name}` runs no job that this recording shows.{commits}"),
-                false,
-            );
+            let lead = format!("An edit of `{name}` runs no job that this recording shows.");
+            return page.lead(&format!("{lead}{unrun}{commits}"), false);
         }
         let (count, work, wall) =
             (counted(jobs.len(), "job"), duration_s(file.work_s), duration_s(file.wall_s));
         page.lead(
-            &format!("An edit of `{name}` runs {count}: {work} of work, in about {wall}.{commits}"),
+            &format!(
+                "An edit of `{name}` runs {count}: {work} of work, in about {wall}.{unrun}{commits}"
+            ),
             false,
         );
-        file.upper_bound
-            .iter()
-            .for_each(|doubt| page.aside("  ", &format!("That is an upper bound, as {doubt}.")));
+        if let Some(doubt) = file.upper_bound {
+            let claim = if unrun.is_empty() { "That is an upper bound" } else { "Or less" };
+            page.aside("  ", &format!("{claim}, as {doubt}."));
+        }
         let rows = jobs
             .iter()
             .take(MOST_JOBS)

@@ -10,12 +10,29 @@ import {column, table, type Column} from '../widgets/table';
 
 const JOBS_LINKED = 12;
 
-function wall({wall_s, upper_bound}: FileCost): string {
-  return `${upper_bound === null ? '' : '≤ '}${format.duration(wall_s)}`;
+function sign({upper_bound, unrun_target}: FileCost): string {
+  if (unrun_target === null) return upper_bound === null ? '' : '≤ ';
+  return upper_bound === null ? '≥ ' : '? ';
 }
 
-function bound(reason: string): string {
-  return `≤ marks an upper bound: ${reason.replaceAll('`', '')}.`;
+function wall(cost: FileCost): string {
+  return `${sign(cost)}${format.duration(cost.wall_s)}`;
+}
+
+/** What the signs before these costs mean. */
+function explainSigns(costs: FileCost[]): string[] {
+  const reasons = new Set(costs.flatMap(({upper_bound}) => upper_bound ?? []));
+  const lines = [...reasons].map((it) => `≤ marks an upper bound: ${it.replaceAll('`', '')}.`);
+  const target = costs.find(({unrun_target}) => unrun_target !== null)?.unrun_target;
+  if (target) {
+    lines.push(
+      `≥ marks a lower bound: the edit also starts a rule that did not run here, such as that for ${target}.`,
+    );
+  }
+  if (costs.some((cost) => sign(cost) === '? ')) {
+    lines.push('? means that both hold, so it may cost more or less.');
+  }
+  return lines;
 }
 
 export function editCostList(app: App, trace: Trace, chooser: m.Children): m.Children {
@@ -31,7 +48,6 @@ export function editCostList(app: App, trace: Trace, chooser: m.Children): m.Chi
       help: 'The wall time times the commits',
     }),
   ];
-  const bounds = new Set(rows.flatMap(({cost}) => cost.upper_bound ?? []));
   return [
     answer?.warnings.map(warningNotice),
     table<EditCost>({
@@ -59,7 +75,7 @@ export function editCostList(app: App, trace: Trace, chooser: m.Children): m.Chi
       ],
     }),
     answer && remainder(answer.files),
-    [...bounds].map((reason) => hint(bound(reason))),
+    explainSigns(rows.map(({cost}) => cost)).map((line) => hint(line)),
   ];
 }
 
@@ -77,6 +93,6 @@ export function editCost(trace: Trace, file: FileRef): m.Children {
     'Cost of an edit',
     m('p', m('b', wall(cost)), `, for ${work}.${commits}`),
     m('p.links', links, cost.job_count > jobs.length && m('span.muted', 'and shorter ones')),
-    cost.upper_bound !== null && m('p.muted', bound(cost.upper_bound)),
+    explainSigns([cost]).map((line) => m('p.muted', line)),
   );
 }

@@ -3,6 +3,7 @@
 
 mod clock;
 mod first_time;
+mod unrun;
 
 use super::gaps::{self, warning};
 use super::project::Project;
@@ -14,8 +15,9 @@ use crate::sorting::{Sorting, largest_first};
 use crate::text::counted;
 use clock::Clock;
 use first_time::FirstTime;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
+use unrun::Unrun;
 
 #[derive(Default)]
 pub struct Question {
@@ -49,6 +51,8 @@ pub struct FileCost {
     pub is_estimate: bool,
     /// Why fewer of the jobs may run, or take less.
     pub upper_bound: Option<&'static str>,
+    /// It also triggers the rule for this target, which did not run here. So it may cost more.
+    pub unrun_target: Option<String>,
     pub commits: Option<u32>,
     /// The wall time times the commits.
     pub weighted_s: Option<f64>,
@@ -71,6 +75,7 @@ struct Costing<'a> {
     clock: Clock<'a>,
     work: Column<StepId, Nanos>,
     doubts: Column<StepId, Option<&'static str>>,
+    unrun: Unrun,
     warnings: Vec<Warning>,
 }
 
@@ -90,11 +95,14 @@ impl Impact {
             "the jobs that did not run are not counted",
         ));
         warnings.extend(first_time.warning());
-        let doubt_of =
-            |step| first_time.doubt(step).or_else(|| doubt(analysis, steps, &reach, step));
+        let comparers = find_comparers(analysis, steps);
+        let doubt_of = |step| {
+            first_time.doubt(step).or_else(|| doubt(analysis, steps, &reach, &comparers, step))
+        };
         let doubts = steps.triggers.ids().map(doubt_of).collect();
         let clock = Clock::new(analysis, steps, machine, &first_time);
-        let mut costing = Costing { analysis, steps, reach, clock, work, doubts, warnings };
+        let unrun = Unrun::find(analysis, steps);
+        let mut costing = Costing { analysis, steps, reach, clock, work, doubts, unrun, warnings };
         let files = match &question.paths[..] {
             [] => costing.of_all_sources(),
             paths => paths.iter().map(|path| costing.of_one(path)).collect(),
@@ -162,12 +170,11 @@ impl Costing<'_> {
                 continue;
             }
             let cost = self.cost(&first, false);
-            files.extend(
-                paths.iter().map(|&it| FileCost {
-                    path: steps.files.text(build, it).into(),
-                    ..cost.clone()
-                }),
-            );
+            files.extend(paths.iter().map(|&it| FileCost {
+                path: steps.files.text(build, it).into(),
+                unrun_target: self.unrun.target_for(self.analysis, it),
+                ..cost.clone()
+            }));
         }
         files.retain(|file| file.job_count > 0);
         if left_out > 0 {
@@ -190,7 +197,8 @@ impl Costing<'_> {
             let uses = |step: &StepId| steps.triggers[*step].iter().any(|it| Some(it.path) == id);
             first = steps.triggers.ids().filter(uses).collect();
         }
-        let cost = FileCost { path: path.to_owned(), ..self.cost(&first, true) };
+        let unrun_target = id.and_then(|id| self.unrun.target_for(analysis, id));
+        let cost = FileCost { path: path.to_owned(), unrun_target, ..self.cost(&first, true) };
         let name = analysis.relative(path);
         let readers = analysis
             .build()
@@ -203,6 +211,7 @@ impl Costing<'_> {
         });
         let message = match (cost.job_count, readers.is_empty()) {
             (1.., _) => return cost,
+            _ if cost.unrun_target.is_some() => return cost,
             (0, true) => format!("No job or rule of this build uses `{name}`."),
             (0, false) if is_read_by_job => {
                 format!(
@@ -238,6 +247,7 @@ impl Costing<'_> {
             wall_s,
             is_estimate,
             upper_bound: stale.iter().find_map(|&step| self.doubts[step]),
+            unrun_target: None,
             commits: None,
             weighted_s: None,
             jobs: listed,
@@ -246,13 +256,22 @@ impl Costing<'_> {
 }
 
 /// Why the step, or those after it, may cost less after an edit than they did here.
-fn doubt(analysis: &Analysis, steps: &Steps, reach: &Reach, step: StepId) -> Option<&'static str> {
+fn doubt(
+    analysis: &Analysis,
+    steps: &Steps,
+    reach: &Reach,
+    comparers: &HashSet<StepId>,
+    step: StepId,
+) -> Option<&'static str> {
     let own = steps.ran(step).then(|| steps.all[step])?;
     let has_followers = !reach.followers(step).is_empty();
     match (own.decider, own.rule) {
         (Decider::Ninja, Some((book, rule))) if has_followers => {
             let restat = analysis.build().rulebooks[book].rule(rule).restat;
             restat.then_some("a `restat` rule stops the rest if its output stays the same")
+        }
+        (Decider::Make, _) if has_followers && comparers.contains(&step) => {
+            Some("a rule that compares its output with the old one may leave that alone")
         }
         (Decider::Crate, _) => {
             let flags = analysis.notable_flags(analysis.job(own.top).process);
@@ -268,4 +287,15 @@ fn doubt(analysis: &Analysis, steps: &Steps, reach: &Reach, step: StepId) -> Opt
         ),
         _ => None,
     }
+}
+
+/// As with `cmp -s new old || mv new old`, which may well be a recipe's line of its own.
+fn find_comparers(analysis: &Analysis, steps: &Steps) -> HashSet<StepId> {
+    let processes = analysis.build().processes.ids();
+    let compares = |&process: &ProcessId| match analysis.tool(process) {
+        "cmp" => true,
+        "cmake" => analysis.command(process).is_some_and(|it| it.has("copy_if_different")),
+        _ => false,
+    };
+    processes.filter(compares).filter_map(|it| steps.of_job[analysis.job_of(it)]).collect()
 }

@@ -101,6 +101,27 @@ impl<'a> Examiner<'a> {
         self.earlier.iter().find(ran_it).or(self.earlier.first())
     }
 
+    /// The step whose reasons count for this one. A forced rule of a sub-make runs only when the
+    /// rule around that make does.
+    pub fn deciding_step(&self, step: StepId) -> StepId {
+        let (analysis, steps) = (self.analysis, self.steps);
+        let runs_always = |step| steps.runs_always(analysis, step).is_some();
+        let outer = |step: &StepId| steps.outer(analysis, *step);
+        let is_made = |&target: &StrId| !steps.files.edits(target).is_empty();
+        let was_there =
+            |step| self.old_outputs(step).iter().any(|(_, old)| matches!(old, Old::From(_)));
+        let decides = |&step: &StepId| {
+            matches!(steps.all[step].decider, Decider::Make | Decider::Ninja)
+                && !runs_always(step)
+                && (steps.targets[step].iter().any(is_made) || was_there(step))
+        };
+        let is_forced_within = steps.ran(step) && outer(&step).is_some() && runs_always(step);
+        if !is_forced_within || !analysis.build().meta.stamps {
+            return step;
+        }
+        std::iter::successors(outer(&step), outer).find(decides).unwrap_or(step)
+    }
+
     fn are_outputs_cleared(&self, step: StepId) -> bool {
         let analysis = self.analysis;
         let mut jobs =

@@ -41,33 +41,46 @@ impl Roots {
     pub fn find(examiner: &Examiner) -> Self {
         let steps = examiner.steps;
         let is_wanted = |step| !steps.ran(step) || !steps.jobs[step].is_empty();
+        let deciding: Column<StepId, _> = (steps.triggers.ids())
+            .map(|step| is_wanted(step).then(|| examiner.deciding_step(step)))
+            .collect();
+        let mut is_examined = Column::filled(false, deciding.len());
+        deciding.iter().flatten().for_each(|&step| is_examined[step] = true);
         let owns: Column<StepId, Own> = (steps.triggers.ids())
-            .map(|step| if is_wanted(step) { examiner.own(step) } else { Own::default() })
+            .map(|step| if is_examined[step] { examiner.own(step) } else { Own::default() })
             .collect();
         let mut reach = HashMap::<StrId, usize>::default();
         for &path in owns.iter().flat_map(|own| &own.changed_inputs) {
             *reach.entry(path).or_default() += 1;
         }
         let mut roots = Self { places: Column::filled(None, owns.len()), ..Self::default() };
-        for &step in steps.order.iter().filter(|&&step| is_wanted(step)) {
-            let own = &owns[step];
+        for &step in &steps.order {
+            let Some(deciding) = deciding[step] else { continue };
+            let own = &owns[deciding];
             // Of several changed inputs, the one that explains the most steps, and then the newest.
             let weight = |path: &&StrId| {
                 (!is_installed(&steps.files.text(examiner.analysis.build(), **path)), reach[*path])
             };
             let changed = own.changed_inputs.iter().rev().max_by_key(weight).copied();
-            roots.place(examiner, step, own, changed);
+            roots.place(examiner, step, &steps.triggers[deciding], own, changed);
             roots.built_between += usize::from(own.was_built_between);
         }
         roots
     }
 
-    fn place(&mut self, examiner: &Examiner, step: StepId, own: &Own, changed: Option<StrId>) {
+    fn place(
+        &mut self,
+        examiner: &Examiner,
+        step: StepId,
+        triggers: &[Trigger],
+        own: &Own,
+        changed: Option<StrId>,
+    ) {
         let steps = examiner.steps;
         let reason = own.first.clone().or(changed.map(Reason::Changed));
         let mut inherited = None::<(CauseKind, Place)>;
         let mut is_needless = own.is_up_to_date;
-        for &trigger in &steps.triggers[step] {
+        for &trigger in triggers {
             let Some(maker) = trigger.maker else { continue };
             let Some(theirs) = self.places[maker].filter(|_| passes_on(examiner, trigger)) else {
                 continue;

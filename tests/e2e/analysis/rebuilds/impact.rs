@@ -37,6 +37,21 @@ fn the_time_follows_the_slots_and_restat_makes_it_an_upper_bound() {
 }
 
 #[test]
+fn a_rule_that_was_up_to_date_or_that_compares_its_output_makes_it_a_bound() {
+    let scratch = Scratch::new();
+    let rules = "all: settings plain last ; cat last\n.PHONY: all\nsettings: in ; cp in settings\n\
+        plain: in other ; cat in other >plain\nlast: table ; cp table last\n\
+        table: rows\n\tcp rows new\n\tcmp -s new table || cp new table\n";
+    scratch.write("Makefile", rules).write("in", "").write("other", "").write("rows", "");
+    run(&scratch, "make settings");
+    record(&scratch, "make");
+    let cost = |name| ask(&scratch, "impact", &["--file", name])["files"][0].clone();
+    assert_eq!(cost("in")["unrun_target"], "settings");
+    assert!(cost("other")["unrun_target"].is_null() && cost("other")["upper_bound"].is_null());
+    assert!(string(&cost("rows")["upper_bound"]).contains("compares"));
+}
+
+#[test]
 fn a_sub_make_runs_only_if_its_rule_does() {
     for (prerequisite, expected) in [("", 0), ("FORCE", 1)] {
         let scratch = Scratch::new();

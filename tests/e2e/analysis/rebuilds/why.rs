@@ -97,6 +97,20 @@ fn each_way_to_run_every_time_is_told() {
 }
 
 #[test]
+fn a_phony_rule_of_a_sub_make_runs_for_the_reason_that_the_make_does() {
+    let scratch = Scratch::new();
+    let rules = "app: settings ; cp settings app\nsettings: in ; $(MAKE) configure\n\
+        .PHONY: configure\nconfigure: ; cp in settings\n";
+    scratch.write("Makefile", rules).write("in", "");
+    run(&scratch, "make");
+    touch(&scratch, "in");
+    record(&scratch, "make");
+    assert_eq!(causes(&scratch, &[]), ["input_changed in 2"]);
+    record(&scratch, "make configure");
+    assert_eq!(causes(&scratch, &[]), ["always_runs configure 1"]);
+}
+
+#[test]
 fn a_generator_that_writes_the_same_again_is_a_finding_whose_fix_works() {
     let scratch = Scratch::new();
     let rules = |line: &str| {

@@ -52,7 +52,7 @@ fn chosen<'a>(bench: &Bench, projects: &'a [Project]) -> Vec<&'a Project> {
 
 pub fn run(bench: &Bench) -> Result<()> {
     setup::install_packages(NEEDS)?;
-    let columns = "Project|`why` names the file|`impact` has the exact jobs|Marked as an upper bound|Rebuild|\
+    let columns = "Project|`why` names the file|`impact` has the exact jobs|Marked as a bound|Rebuild|\
         Error of the predicted time|Its size";
     measure::print_heading("Edits", &Vec::from_iter(columns.split('|')));
     for project in chosen(bench, projects::EDITED) {
@@ -71,7 +71,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             project.title.to_owned(),
             count(|it| it.is_named),
             count(|it| it.has_exact_jobs),
-            count(|it| it.is_upper_bound),
+            count(|it| it.is_bound),
             Rounds::from_iter(outcomes.iter().map(|it| it.wall_s)).seconds(),
             Rounds::from_iter(errors()).change(),
             format!("{:.0}%", 100.0 * Rounds::from_iter(errors().map(f64::abs)).median()),
@@ -83,7 +83,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 struct Outcome {
     is_named: bool,
     has_exact_jobs: bool,
-    is_upper_bound: bool,
+    is_bound: bool,
     predicted_s: f64,
     wall_s: f64,
 }
@@ -123,7 +123,7 @@ fn edit(checkout: &Checkout, path: &str, in_every_build: &BTreeSet<Job>) -> Resu
     Ok(Outcome {
         is_named,
         has_exact_jobs: wrong.is_empty(),
-        is_upper_bound: !cost["upper_bound"].is_null(),
+        is_bound: !cost["upper_bound"].is_null() || !cost["unrun_target"].is_null(),
         predicted_s: number(&cost["wall_s"])?,
         wall_s: number(&bench.json(&[&"report", &rebuild])?["wall_s"])?,
     })
