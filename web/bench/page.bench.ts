@@ -4,6 +4,7 @@ import {expect, test, type Browser, type Page} from '@playwright/test';
 import {cpSync, mkdtempSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
+import {setTimeout} from 'node:timers/promises';
 import {gzipSync} from 'node:zlib';
 import {serve} from '../tests/support/server';
 import {copyPage, perfettoFolder, synthesise} from '../tests/support/tools';
@@ -11,6 +12,8 @@ import {framesDuring, percentile} from './frames';
 import {liveDelays, updateCosts} from './live';
 
 const RUNS = Number(process.env.RUNS ?? 3);
+/** Chromium spends most of a second of CPU time on a new window's own controls. */
+const WINDOW_OPENS_MS = 2000;
 const PATIENCE = {timeout: 300_000};
 
 /** Nothing is cached, and no other origin can be reached. */
@@ -75,6 +78,27 @@ function spread(values: number[]): string {
   return `${median.toFixed(2)} s (${low.toFixed(2)} to ${high.toFixed(2)})`;
 }
 
+async function race(
+  browser: Browser,
+  origin: string,
+  file: string,
+  pauseMs: number,
+): Promise<{ours: string; theirs: string; ratio: number}> {
+  const time = (load: typeof loadOurs) =>
+    inNewPage(browser, origin, async (page) => {
+      await setTimeout(pauseMs);
+      return load(page, origin, file);
+    });
+  const ours: number[] = [];
+  const theirs: number[] = [];
+  for (let run = 0; run < RUNS; run++) {
+    ours.push(await time(loadOurs));
+    theirs.push(await time(loadPerfetto));
+  }
+  const ratio = percentile(theirs, 0.5) / percentile(ours, 0.5);
+  return {ours: spread(ours), theirs: spread(theirs), ratio};
+}
+
 /** Of the page's own files, those that it fetches to show a recording. */
 async function firstLoadBytes(
   page: Page,
@@ -106,19 +130,16 @@ test('the page meets its targets', async ({browser}) => {
     '/': perfettoFolder(),
   });
 
-  const ours: number[] = [];
-  const theirs: number[] = [];
-  for (let run = 0; run < RUNS; run++) {
-    ours.push(await inNewPage(browser, origin, (page) => loadOurs(page, origin, events)));
-    theirs.push(await inNewPage(browser, origin, (page) => loadPerfetto(page, origin, events)));
-  }
-  const ratio = percentile(theirs, 0.5) / percentile(ours, 0.5);
+  const cold = await race(browser, origin, events, 0);
+  const settled = await race(browser, origin, events, WINDOW_OPENS_MS);
   const rows = [
-    ['500,000 file events: from navigation until drawn', spread(ours), ''],
-    ['The same file in Perfetto’s UI', spread(theirs), ''],
-    ['Sooner by', `${ratio.toFixed(1)} times`, 'at least 10'],
+    ['500,000 file events: from navigation until drawn', cold.ours, ''],
+    ['The same file in Perfetto’s UI', cold.theirs, ''],
+    ['Sooner by', `${cold.ratio.toFixed(1)} times`, 'at least 10'],
+    ['Both, once the browser has opened its window', `${settled.ours} and ${settled.theirs}`, ''],
+    ['Sooner by', `${settled.ratio.toFixed(1)} times`, ''],
   ];
-  expect.soft(ratio, 'load time').toBeGreaterThanOrEqual(10);
+  expect.soft(cold.ratio, 'load time').toBeGreaterThanOrEqual(10);
 
   await inNewPage(browser, origin, async (page) => {
     rows.push([

@@ -1,6 +1,6 @@
 //! Phases inside compilers and linkers.
 
-use super::{Nanos, ProcessId, StrId, define_id};
+use super::{Build, Nanos, ProcessId, StrId, define_id};
 
 define_id! {
     /// In a loaded build these are ordered by process, thread, start and then longest first.
@@ -50,4 +50,12 @@ pub struct Calls {
     pub count: Option<u64>,
     pub p50: Option<Nanos>,
     pub p95: Option<Nanos>,
+}
+
+impl Build {
+    /// Whether it is a profiler's samples, with no recording around them.
+    pub fn is_only_samples(&self) -> bool {
+        let is_sampled = |phase: &Phase| self.strings.bytes(phase.source) == SAMPLED.as_bytes();
+        !self.meta.real_processes && !self.phases.is_empty() && self.phases.iter().all(is_sampled)
+    }
 }

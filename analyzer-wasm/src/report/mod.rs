@@ -85,6 +85,8 @@ pub struct Report {
     /// How much of the order between jobs is known, and the same in a sentence.
     pub order: Order,
     pub order_note: String,
+    #[serde(skip)]
+    is_only_samples: bool,
     pub critical_path: CriticalPath,
     pub observed_path: ObservedPath,
     pub tools: Vec<Total>,
@@ -225,6 +227,7 @@ impl Report {
             exit_code,
             signal,
             complete: meta.complete,
+            is_only_samples: build.is_only_samples(),
             judgement: Judgement::new(analysis, may_replay),
             wall_s: seconds(wall),
             cpu_s: cpu.map(seconds),

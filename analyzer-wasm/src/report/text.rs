@@ -94,9 +94,13 @@ impl Report {
         if let Some(prediction) = &self.prediction {
             self.write_prediction(page, prediction);
         }
-        self.write_findings(page);
-        self.write_critical_path(page);
-        self.write_observed_path(page);
+        if self.is_only_samples {
+            page.paragraph("", &self.order_note);
+        } else {
+            self.write_findings(page);
+            self.write_critical_path(page);
+            self.write_observed_path(page);
+        }
         write_totals(page, "By tool", &self.tools);
         write_totals(page, "By action", &self.actions);
         if self.directories.len() > 1 {

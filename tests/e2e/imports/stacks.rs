@@ -31,6 +31,13 @@ fn samples_are_counted_as_perf_counts_them() {
 }
 
 #[test]
+fn samples_alone_claim_no_path() {
+    let scratch = Scratch::new();
+    let said = text(&succeed(scratch.buildprof(&["report"]).arg(sample("perf.txt").path)).stdout);
+    assert!(said.contains("The order is unknown") && !said.contains("Critical path"), "{said}");
+}
+
+#[test]
 fn merging_puts_stacks_under_their_jobs() {
     let scratch = Scratch::new();
     let recording = repository().join("tests/fixtures/perf-run.buildprof");

@@ -210,7 +210,11 @@ is_estimate: boolean,
 /**
  * Why fewer of the jobs may run, or take less.
  */
-upper_bound: string | null, commits: number | null,
+upper_bound: string | null,
+/**
+ * It also triggers the rule for this target, which did not run here. So it may cost more.
+ */
+unrun_target: string | null, commits: number | null,
 /**
  * The wall time times the commits.
  */

@@ -135,6 +135,11 @@ impl Analysis {
         let evidence = if meta.file_events { "files and timing" } else { "timing" };
         let driver = |job: JobId| self.label(self.job(job).process);
         match (self.order(), self.certainty.least_known) {
+            _ if self.build.is_only_samples() => {
+                "The order is unknown: samples do not show what waited for what, so no path through \
+                 them means anything. `buildprof merge` puts them in a recording of the same run."
+                    .into()
+            }
             (Order::Declared, _) if self.build.stated.is_some() => {
                 "The order is declared: the trace says what each job needs.".into()
             }

@@ -1,7 +1,7 @@
 //! `go build -debug-trace`: actions are the jobs, and the rest is the `go` command's own work.
 
 use super::stated::{Named, NamedOrder};
-use super::{Dialect, Place, Role, Scalar, Span};
+use super::{Dialect, Flow, Place, Role, Span};
 
 const ACTION: &str = "Executing action (";
 
@@ -33,8 +33,8 @@ fn action_label(name: &str) -> Option<&str> {
 }
 
 /// A flow is named for the two actions that it joins.
-fn dependencies(flows: &[(Scalar<'_>, i64)]) -> Option<NamedOrder> {
-    let edge = |(name, near): &(Scalar<'_>, i64)| {
+fn dependencies(flows: &[Flow<'_>]) -> Option<NamedOrder> {
+    let edge = |(name, near): &Flow<'_>| {
         let named = |name| Some(Named { label: action_label(name)?.to_owned(), near: *near });
         let (earlier, later) = name.text().split_once(" -> ")?;
         named(earlier).zip(named(later))

@@ -10,7 +10,7 @@ mod tree;
 mod turbo;
 mod webpack;
 
-use super::trace_events::{self, Scalar, Span};
+use super::trace_events::{self, Flow, Scalar, Span};
 use super::{ImportError, Importer, caveat, limits, malformed, mark_incomplete};
 use crate::model::{Build, Status, Usage};
 use stated::NamedOrder;
@@ -66,9 +66,6 @@ impl Role {
         Self::Phase { source, name, detail, owner: None, thread: span.tid.unsigned() }
     }
 }
-
-/// A flow's name, and when it arrived.
-type Flow<'a> = (Scalar<'a>, i64);
 
 struct Dialect {
     /// The label of the process that holds the tool's own phases.

@@ -1,12 +1,22 @@
 //! webpack's `ProfilingPlugin`: the calls of plugins are the jobs.
 
 use super::{Dialect, Role, Span, plain};
-use serde_json::Value;
+use serde::Deserialize;
 
 pub const DIALECT: Dialect = Dialect::new("webpack", is_whole_run, role);
 
+#[derive(Default, Deserialize)]
+struct Evaluation {
+    data: Script,
+}
+
+#[derive(Default, Deserialize)]
+struct Script {
+    url: String,
+}
+
 fn is_whole_run(span: &Span<'_>) -> bool {
-    span.name.text() == "EvaluateScript" && span.args::<Value>()["data"]["url"] == "webpack"
+    span.name.text() == "EvaluateScript" && span.args::<Evaluation>().data.url == "webpack"
 }
 
 fn role(span: &Span<'_>) -> Role {

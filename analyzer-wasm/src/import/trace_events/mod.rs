@@ -58,9 +58,11 @@ pub struct Outline<'a> {
     pub cut: bool,
     /// Events without a usable time, and ends that closed nothing.
     pub unusable: usize,
-    /// The name of each flow, and when it arrived.
-    pub flows: Vec<(Scalar<'a>, i64)>,
+    pub flows: Vec<Flow<'a>>,
 }
+
+/// A flow's name, and when it arrived.
+pub type Flow<'a> = (Scalar<'a>, i64);
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]

@@ -12,8 +12,7 @@ const SOURCE_EXTENSIONS: [&str; 16] = [
     "mm", "ii",
 ];
 /// The driver prints or stores the command line, compiles nothing, or is only asked a question.
-const UNTOUCHABLE: [&str; 8] =
-    ["-v", "-###", "-E", "-M", "-MM", "-S", "-fsyntax-only", "--version"];
+const UNTOUCHABLE: [&str; 7] = ["-v", "-###", "-E", "-M", "-MM", "-fsyntax-only", "--version"];
 const UNTOUCHABLE_PREFIXES: [&str; 8] = [
     "-frecord-command-line",
     "-frecord-gcc-switches",
@@ -59,10 +58,8 @@ pub fn plan(request: &Request<'_>) -> Result<Option<Plan>, String> {
         return Ok(Plan::asked_for(Source::TimeTrace(beside_output)));
     }
     // With `-save-temps`, the `-cc1 -S` that reads the bitcode is what optimises it.
-    let untouchable = UNTOUCHABLE.iter().filter(|&&flag| !(is_frontend && flag == "-S"));
-    if request.has(&Vec::from_iter(untouchable.copied()))
-        || request.has_prefix(&UNTOUCHABLE_PREFIXES)
-    {
+    let asks_for_assembly = !is_frontend && request.has(&["-S"]);
+    if asks_for_assembly || request.has(&UNTOUCHABLE) || request.has_prefix(&UNTOUCHABLE_PREFIXES) {
         return Ok(None);
     }
     let position = 1 + usize::from(is_frontend);
