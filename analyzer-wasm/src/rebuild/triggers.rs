@@ -5,8 +5,8 @@ use crate::analysis::{Analysis, Cause};
 use crate::model::{Column, Id, InputKind, Nanos, Rule, Rulebook, StrId, Watch};
 use crate::sorting::Sorting;
 use crate::tools::{
-    is_depfile, is_fetched_crate, is_installed, is_kept_command, is_machinery, is_source_text,
-    linked_crates, lists_its_inputs,
+    is_depfile, is_fetched_crate, is_installed, is_kbuild_settings, is_kept_command, is_machinery,
+    is_source_text, linked_crates, lists_its_inputs,
 };
 use foldhash::HashMap;
 
@@ -90,6 +90,9 @@ impl<'a> Linker<'a> {
                 if own.decider == Decider::Make && !triggers.is_empty() && self.writes_depfile(step)
                 {
                     self.add_reads(step, Link::ReadForDepfile, &mut triggers);
+                    if self.keeps_its_command(step) {
+                        triggers.retain(|trigger| !self.is_left_out_by_kbuild(trigger));
+                    }
                 } else if self.analysis.build().rulebooks[book].rule(rule).depfile.is_some() {
                     self.add_reads(step, Link::Read, &mut triggers);
                 }
@@ -175,6 +178,13 @@ impl<'a> Linker<'a> {
     fn keeps_its_command(&self, step: StepId) -> bool {
         let strings = &self.analysis.build().strings;
         self.steps.outputs[step].iter().any(|&path| is_kept_command(&strings.text(path)))
+    }
+
+    /// Settings that this build made stand for the changed ones among them.
+    fn is_left_out_by_kbuild(&self, trigger: &Trigger) -> bool {
+        trigger.link == Link::ReadForDepfile
+            && trigger.maker.is_none()
+            && is_kbuild_settings(&self.steps.files.text(self.analysis.build(), trigger.path))
     }
 
     fn is_file(&self, path: StrId, rule: Option<&Rule>) -> bool {

@@ -28,7 +28,8 @@ pub(crate) use languages::{CPP, language_of};
 pub(crate) use linkers::{GNU_LD, LTO_IN_LINKER, Linker, linker_of};
 pub(crate) use logged::{classify_event, classify_outputs};
 pub(crate) use places::{
-    extension, is_depfile, is_in_store, is_kept_command, is_machinery, is_of_system,
+    extension, is_depfile, is_in_store, is_kbuild_settings, is_kept_command, is_machinery,
+    is_of_system,
 };
 pub use places::{is_compiled, is_installed, is_source_text};
 pub use response_files::response_file_names;

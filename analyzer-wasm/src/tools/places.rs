@@ -111,3 +111,8 @@ pub(crate) fn is_depfile(path: &str) -> bool {
 pub(crate) fn is_kept_command(path: &str) -> bool {
     file_name(path).starts_with('.') && path.ends_with(".cmd")
 }
+
+/// Kbuild takes this header out of each depfile, and lists a file for each setting in its place.
+pub(crate) fn is_kbuild_settings(path: &str) -> bool {
+    file_name(path) == "autoconf.h"
+}

@@ -52,6 +52,18 @@ fn a_rule_that_was_up_to_date_or_that_compares_its_output_makes_it_a_bound() {
 }
 
 #[test]
+fn kbuilds_header_of_settings_triggers_no_compile() {
+    for (keeps_command, expected) in [("touch .a.o.cmd", 0), (":", 1)] {
+        let scratch = Scratch::new();
+        scratch.write("Makefile", format!("a.o: a.c ; cc -MD -c a.c; {keeps_command}\n"));
+        scratch.write("a.c", "#include \"autoconf.h\"\n").write("autoconf.h", "");
+        record(&scratch, "make");
+        let impact = ask(&scratch, "impact", &["--file", "autoconf.h"]);
+        assert_eq!(impact["files"][0]["job_count"], expected, "{impact}");
+    }
+}
+
+#[test]
 fn a_sub_make_runs_only_if_its_rule_does() {
     for (prerequisite, expected) in [("", 0), ("FORCE", 1)] {
         let scratch = Scratch::new();
