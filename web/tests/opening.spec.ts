@@ -189,6 +189,7 @@ test.describe('from the command line', () => {
     network.allowed.add(new URL(network.refused[0] ?? '').origin);
     await viewer.click('Try again');
     await viewer.expectState('ready');
+    await viewer.settle();
     server.stop();
     await server.exited;
     await page.reload();

@@ -16,7 +16,7 @@ test('a cause shows its jobs and its chain, also from a link', async ({page, vie
   expect(await viewer.pixels('build-system')).toBeLessThan(background);
   expect(await viewer.pixels('flow-focused')).toBeGreaterThan(arrows);
   await expect(page).toHaveURL(/cause=0/);
-  await page.reload();
+  await viewer.reload();
   await chain.getByRole('button', {name: 'ar libshapes.a'}).click();
   await expect(viewer.panel.getByLabel('Why it ran')).toContainText(
     /circle\.c changed.*ar libshapes\.a$/,

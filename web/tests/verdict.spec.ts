@@ -21,7 +21,7 @@ test('a part of the ledger selects its processes, also from a link', async ({pag
   await expect(processes).toContainText('sleep 2');
   expect(await viewer.pixels('compile')).toBeLessThan(compiles);
   await expect(page).toHaveURL(/ledger=\d/);
-  await page.reload();
+  await viewer.reload();
   await expect(processes).toContainText('sleep 2');
   await viewer.click('Back to the summary');
   expect(await viewer.pixels('compile')).toBe(compiles);
