@@ -158,6 +158,7 @@ impl Default for State {
 }
 
 impl State {
+    #[inline(always)]
     fn plain_file_event(&mut self, event: &PlainEvent) -> Option<FileEvent<'_>> {
         let op = match self.last_op {
             Some((kind, op)) if kind == event.kind => op,
@@ -205,16 +206,24 @@ impl<E: From<ReadError>> Reader<'_, E> {
 
     fn chunk(&mut self, mut packets: &[u8]) -> Result<(), Halt<E>> {
         while !packets.is_empty() {
-            let frame = wire::take_frame(&mut packets).map_err(|_| Halt::Damaged)?;
-            self.charge(frame)?;
-            if !self.take_shortcut(frame).map_err(Halt::Failed)? {
-                self.decode(frame)?;
-            }
+            self.next_packet(&mut packets)?;
+        }
+        Ok(())
+    }
+
+    /// All that a plain file event needs is inlined here and no more, for a browser to optimise.
+    #[inline(never)]
+    fn next_packet(&mut self, packets: &mut &[u8]) -> Result<(), Halt<E>> {
+        let frame = wire::take_frame(packets).map_err(|_| Halt::Damaged)?;
+        self.charge(frame)?;
+        if !self.take_shortcut(frame).map_err(Halt::Failed)? {
+            self.decode(frame)?;
         }
         Ok(())
     }
 
     /// Tells whether the packet was a plain file event.
+    #[inline(always)]
     fn take_shortcut(&mut self, frame: &[u8]) -> Result<bool, E> {
         let Some(event) = plain_event(frame) else { return Ok(false) };
         let key = self.state.first_key.wrapping_add(event.annotation_value_iid as usize);
@@ -223,12 +232,12 @@ impl<E: From<ReadError>> Reader<'_, E> {
         Ok(true)
     }
 
-    /// Kept out of the loop over packets, which a browser then optimises in a moment.
     #[inline(never)]
     fn decode(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
         self.packet(TracePacket::decode(frame).map_err(|_| Halt::Damaged)?)
     }
 
+    #[inline(always)]
     fn charge(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
         let cost = MIN_PACKET_COST.max(frame.len() as u64);
         self.state.allowance =
@@ -326,6 +335,7 @@ fn file_event<'a>(strings: &'a Dictionary, event: &TrackEvent) -> Option<FileEve
     })
 }
 
+#[inline(never)]
 fn op_of(strings: &Dictionary, kind: PlainKind) -> Option<FileOp> {
     let text = |table, iid| strings.get(table, Some(iid));
     let is_file = text(Table::Categories, kind.category_iid)? == wire::FILE_CATEGORY

@@ -22,7 +22,7 @@ pub struct PlainKind {
 }
 
 /// The field numbers are those of `perfetto.proto`.
-#[inline(never)]
+#[inline(always)]
 pub fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
     let mut packet = Fields(packet);
     let time_ns = packet.number(8)?;
@@ -45,6 +45,10 @@ struct Fields<'a>(&'a [u8]);
 impl Fields<'_> {
     #[inline(always)]
     fn varint(&mut self) -> Option<u64> {
+        if let [only @ ..0x80, rest @ ..] = self.0 {
+            self.0 = rest;
+            return Some(u64::from(*only));
+        }
         let (mut value, mut shift) = (0, 0);
         // The few numbers that need a tenth byte are left to prost.
         while let [byte, rest @ ..] = self.0

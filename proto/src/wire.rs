@@ -43,6 +43,7 @@ pub enum FrameError<'a> {
 }
 
 /// Takes one packet off the front of `bytes`.
+#[inline(always)]
 pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> {
     if let [PACKET_TAG, short @ ..0x80, rest @ ..] = *bytes
         && let Some((packet, after)) = rest.split_at_checked(usize::from(*short))
@@ -50,6 +51,10 @@ pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> 
         *bytes = after;
         return Ok(packet);
     }
+    take_long_frame(bytes)
+}
+
+fn take_long_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> {
     let Some((&PACKET_TAG, mut rest)) = bytes.split_first() else {
         return Err(FrameError::Malformed);
     };

@@ -29,6 +29,15 @@ const SOURCES: &[&str] = &[
     "xtask/src/ui.rs",
 ];
 
+/// A browser optimises each hot function whole, and is quick only with small ones. LLVM makes large
+/// ones by a fixed bonus for inlining what is called once. These scale all else up, which dwarfs it.
+const SPARING_INLINER: &[&str] = &[
+    "-inline-instr-cost=500",
+    "-inline-call-penalty=2500",
+    "-inline-threshold=4500",
+    "-inlinehint-threshold=30000",
+];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Build nothing, and fail if the bundle is older than its sources
@@ -67,7 +76,9 @@ fn build_analyzer(draft: bool) -> Result<()> {
     let mut cargo = toolchain::wasm_cargo()?;
     cargo.args(["rustc", "--package", "buildprof-analyzer", "--lib", "--crate-type", "cdylib"]);
     cargo.args(["--target", toolchain::WASM_TARGET, "--profile", "wasm"]);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", path_remappings()?.join("\x1f"));
+    let mut flags = path_remappings()?;
+    flags.push("-Ctarget-feature=+simd128".to_owned());
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     let folder = toolchain::wasm_target_folder().join(toolchain::WASM_TARGET).join("wasm");
     let map = folder.join("analyzer.map");
     if draft {
@@ -77,8 +88,7 @@ fn build_analyzer(draft: bool) -> Result<()> {
         cargo.args(["--config", "profile.wasm.incremental=true"]);
     } else {
         cargo.arg("--").arg(format!("-Clink-arg=-Map={}", map.display()));
-        // A browser optimises each hot function whole, and is quick only with small ones.
-        cargo.arg("-Cllvm-args=-inline-max-stacksize=128");
+        cargo.args(SPARING_INLINER.iter().map(|option| format!("-Cllvm-args={option}")));
     }
     shell::run(&mut cargo)?;
     let mut bound = wasm_bindgen_cli_support::Bindgen::new()

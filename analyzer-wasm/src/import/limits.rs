@@ -70,8 +70,12 @@ pub fn check_text(bytes: usize) -> Result<(), ImportError> {
     check((bytes as u64).div_ceil(1 << 20), MAX_TEXT_BYTES >> 20, "MiB of distinct text")
 }
 
+#[inline]
 pub fn check_time(time: Nanos) -> Result<Nanos, ImportError> {
-    check(time.div_ceil(DAY), MAX_DAYS, "days").map(|()| time)
+    if time > MAX_DAYS * DAY {
+        return Err(ImportError::OverLimit { what: "days", limit: MAX_DAYS });
+    }
+    Ok(time)
 }
 
 /// Counts what the model does not: the programs run, and their arguments.

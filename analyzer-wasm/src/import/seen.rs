@@ -13,15 +13,22 @@ pub(super) struct Seen {
 }
 
 impl Seen {
+    #[inline]
     pub fn path(&mut self, strings: &mut Strings, path: &[u8], key: Option<PathKey>) -> StrId {
-        let Some(key) = key else { return strings.intern(path) };
-        if self.paths.len() <= key {
-            self.paths.resize(key + 1, StrId::EMPTY);
+        match key.and_then(|key| self.paths.get(key)) {
+            Some(&known) if known != StrId::EMPTY => known,
+            _ => self.new_path(strings, path, key),
         }
-        if self.paths[key] == StrId::EMPTY {
-            self.paths[key] = strings.intern(path);
+    }
+
+    #[inline(never)]
+    fn new_path(&mut self, strings: &mut Strings, path: &[u8], key: Option<PathKey>) -> StrId {
+        let id = strings.intern(path);
+        if let Some(key) = key {
+            self.paths.resize(self.paths.len().max(key + 1), StrId::EMPTY);
+            self.paths[key] = id;
         }
-        self.paths[key]
+        id
     }
 
     pub fn argv(&mut self, strings: &mut Strings, words: &[Vec<u8>]) -> Box<[StrId]> {

@@ -37,6 +37,7 @@ pub struct FileEvents {
 }
 
 impl FileEvents {
+    #[inline(always)]
     pub fn push(&mut self, event: FileEvent) {
         self.time.push(event.time);
         self.process.push(event.process);

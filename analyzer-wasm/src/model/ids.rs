@@ -45,6 +45,7 @@ impl<I: Id, T> Column<I, T> {
         vec![value; len].into()
     }
 
+    #[inline]
     pub fn push(&mut self, value: T) -> I {
         self.values.push(value);
         I::from_index(self.values.len() - 1)

@@ -56,7 +56,7 @@ pub use live::LiveView;
 pub use typescript::typescript;
 
 use crate::analysis::Analysis;
-use crate::findings::{self, Finding};
+use crate::findings::Finding;
 use crate::model::{PhaseId, ProcessId, StrId};
 use crate::phases::PhaseSummary;
 use crate::rebuild::{FileCost, Steps, Why};
@@ -82,7 +82,7 @@ pub struct View {
     judgement: Judgement,
     /// The steps that failed the build, in order of their ids.
     failed: Vec<ProcessId>,
-    findings: Vec<Finding>,
+    findings: OnceCell<Vec<Finding>>,
     steps: OnceCell<Steps>,
     why: OnceCell<Why>,
     derived: OnceCell<Derived>,
@@ -112,7 +112,7 @@ impl View {
             most_rows: MOST_ROWS,
             judgement,
             failed,
-            findings: findings::find(&analysis),
+            findings: OnceCell::new(),
             process_rows: layout::lay_out(&analysis, &phase_rows, &folding),
             critical_rows: paths::critical_row(&analysis),
             observed_rows: paths::observed_row(&analysis),
@@ -179,6 +179,7 @@ macro_rules! protocol {
 protocol! {
     Protocol of View;
     overview(()) -> overview::Overview;
+    findings(()) -> Vec<Finding>;
     evidence(usize) -> Listed<ProcessRef>;
     ledger_processes(usize) -> Listed<ProcessRef>;
     slices(slices::Viewport) -> slices::Slices;

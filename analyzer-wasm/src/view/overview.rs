@@ -43,7 +43,6 @@ answer! {
         pub order: Order,
         pub order_note: String,
         pub biggest_steps: Vec<PathRow>,
-        pub findings: Vec<Finding>,
         pub warnings: Vec<Warning>,
         pub limits: Vec<Limit>,
         pub file_events: bool,
@@ -106,7 +105,6 @@ impl View {
             order: analysis.order(),
             order_note: analysis.order_note(),
             biggest_steps: steps.into_iter().map(|step| self.critical_row(step)).collect(),
-            findings: self.findings.clone(),
             limits: limits::collect(analysis, &self.judgement, &warnings),
             warnings,
             file_events: meta.file_events,
@@ -157,13 +155,22 @@ impl View {
         self.judgement.ledger.get(row).map_or(Vec::new(), |row| row.processes(&self.analysis))
     }
 
+    /// They are no part of the overview, so that the page can draw while they are found.
+    pub(super) fn findings(&self, (): ()) -> Vec<Finding> {
+        self.found().to_vec()
+    }
+
+    fn found(&self) -> &[Finding] {
+        self.findings.get_or_init(|| findings::find(&self.analysis))
+    }
+
     pub(super) fn evidence(&self, finding: usize) -> Listed<ProcessRef> {
-        self.process_refs(self.findings.get(finding).map_or(&[], |it| &it.processes), usize::MAX)
+        self.process_refs(self.found().get(finding).map_or(&[], |it| &it.processes), usize::MAX)
     }
 
     /// Its processes, each with all that it ran.
     pub(super) fn finding_marks(&self, finding: usize) -> Vec<ProcessId> {
-        let named = self.findings.get(finding).into_iter().flat_map(|finding| &finding.processes);
+        let named = self.found().get(finding).into_iter().flat_map(|finding| &finding.processes);
         let marks = named.flat_map(|process| match self.job_top(*process) {
             Some(_) => self.analysis.subtree(*process),
             None => std::slice::from_ref(process),

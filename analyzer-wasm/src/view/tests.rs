@@ -96,6 +96,7 @@ fn a_build_without_processes_has_answers() {
     let mut view = View::new(Analysis::new(Build::default()));
     let questions = [
         ("overview", "null"),
+        ("findings", "null"),
         ("minimap", "100"),
         ("search", r#""cc""#),
         ("area", r#"{"range": null, "grouping": "tool"}"#),

@@ -95,7 +95,8 @@ async function applyComparison({comparison, live}: Trace, route: Route): Promise
 /** A selection that is out of sight moves the view, unless the link says where that is. */
 async function applySelection(trace: Trace, route: Route): Promise<void> {
   trace.viewport.reset();
-  const {counts, findings, judgement} = trace.overview;
+  if (route.finding !== undefined) await trace.found;
+  const {counts, judgement} = trace.overview;
   const below = (text: string | undefined, limit: number) => {
     const value = whole(text);
     return value !== undefined && value < limit ? value : undefined;
@@ -103,7 +104,7 @@ async function applySelection(trace: Trace, route: Route): Promise<void> {
   const process = below(route.process, trace.live?.progress.process_count ?? counts.processes);
   const phase = below(route.phase, counts.phases);
   const file = below(route.file, trace.live ? 0 : counts.strings);
-  const finding = below(route.finding, findings.length);
+  const finding = below(route.finding, trace.findings?.length ?? 0);
   const ledger = below(route.ledger, judgement.ledger.length);
   const cause = below(route.cause, counts.jobs);
   const area = span(...(route.area?.split(',') ?? []));

@@ -1,7 +1,7 @@
 import {spanOf, type Span} from '../base/geometry';
 import type {Answer, Engine, Question, Topic} from '../engine/engine';
 import {Latest} from '../engine/latest';
-import type {Fold, Item, Lane, Mark, Overview, Place} from '../generated/protocol';
+import type {Finding, Fold, Item, Lane, Mark, Overview, Place} from '../generated/protocol';
 import type {Command} from './commands';
 import {Comparison} from './comparison';
 import {Flows} from './flows';
@@ -30,6 +30,9 @@ export class Trace implements Viewpoint {
   readonly search = new Search(this);
   readonly flows = new Flows(this);
   readonly comparison = new Comparison(this.engine, () => this.onChange?.());
+  /** Unknown during the first frame, and `found` ends the wait. */
+  findings?: Finding[];
+  readonly found: Promise<void>;
   notes: Note[] = [];
   /** The note that is being edited, beside the selection. */
   openNote?: Note;
@@ -54,8 +57,18 @@ export class Trace implements Viewpoint {
     readonly overview: Overview,
     readonly live?: Live,
   ) {
+    this.found = this.askForFindings();
     this.viewport = new Viewport(overview.wall_s, () => this.onChange?.());
     this.grow();
+  }
+
+  private async askForFindings(): Promise<void> {
+    try {
+      this.findings = this.live ? [] : await this.engine.ask('findings', null);
+    } catch (error) {
+      this.engine.onFailure?.(error);
+    }
+    redraw();
   }
 
   close(): void {
@@ -170,7 +183,7 @@ export class Trace implements Viewpoint {
   /** Selects a finding and shows its evidence: its processes, in view and alone in full colour. */
   async showFinding(index: number): Promise<void> {
     this.select({kind: 'finding', index});
-    const finding = this.overview.findings[index];
+    const finding = this.findings?.[index];
     const id = finding?.processes[0];
     if (!finding || id === undefined) return;
     await this.mark({by: 'finding', index});

@@ -35,14 +35,18 @@ async function compile(): Promise<WebAssembly.Module> {
 
 /** The analyzer, in a worker of its own. */
 export class Engine extends Channel<Calls> {
-  readonly started: Promise<null>;
+  /** Calls made after this find the analyzer loaded. */
+  readonly started: Promise<void>;
   /** Hears of a failed question that nobody waits for. */
   onFailure?: (error: unknown) => void;
 
   constructor() {
     compiled ??= compile();
     super(new Worker(new URL('./worker.ts', import.meta.url), {type: 'module'}), 'the analyzer');
-    this.started = compiled.then((module) => this.call('start', module));
+    this.started = compiled.then((module) => {
+      // Its failure is that of each later call, so none waits for the answer.
+      this.call('start', module).catch(() => undefined);
+    });
     // Whoever needs it next is told.
     this.started.catch(() => undefined);
   }

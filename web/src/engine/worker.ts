@@ -7,6 +7,7 @@ import type {Calls} from './messages';
 
 let analyzer: Analyzer | undefined;
 let watcher: Watcher | undefined;
+let instance: Promise<unknown> | undefined;
 
 function loaded(): Analyzer {
   if (!analyzer) throw new Error('no recording is loaded');
@@ -37,9 +38,10 @@ function answer({name, question, isInFull}: Calls['ask'][0]): string {
 }
 
 async function perform({call, argument}: Request<Calls>): Promise<unknown> {
+  if (call === 'start') instance = init({module_or_path: argument});
+  await instance;
   switch (call) {
     case 'start':
-      await init({module_or_path: argument});
       return null;
     case 'checkFileSize':
       checkFileSize(argument);

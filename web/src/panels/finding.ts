@@ -34,7 +34,7 @@ export function fixCard({text, snippet}: Fix): m.Children {
 }
 
 export function findingPanel(app: App, trace: Trace, index: number): m.Children {
-  const finding = trace.overview.findings[index];
+  const finding = trace.findings?.[index];
   const processes = trace.latest('evidence', index);
   if (!finding || !processes) return null;
   const back = () => {

@@ -68,7 +68,9 @@ function findingButton(trace: Trace, finding: Finding, index: number): m.Childre
 }
 
 function findings(trace: Trace): m.Children {
-  const {findings: all, judgement, least_saving_s, caches} = trace.overview;
+  const all = trace.findings;
+  if (!all) return null;
+  const {judgement, least_saving_s, caches} = trace.overview;
   const isPartial = ['failed', 'incomplete'].includes(judgement.verdict.kind);
   if (isPartial && all.length === 0) return null;
   const none = m(

@@ -3,7 +3,6 @@
 use crate::analysis::Span;
 use crate::analysis::structure::{Tree, lifetime};
 use crate::model::{Build, Groups, Nanos, ProcessId};
-use crate::sorting::Sorting;
 
 /// A value over time, which is 0 before the first point and holds from each point to the next.
 #[derive(Clone, Debug, Default)]
@@ -180,7 +179,7 @@ pub(super) fn sweep(parts: impl Iterator<Item = (Span, f64)>, mut visit: impl Fn
     for (span, value) in parts.filter(|(span, value)| span.duration() > 0 && *value > 0.0) {
         changes.extend([(span.start, value), (span.end, -value)]);
     }
-    changes.order_by_key(|&(time, _)| time);
+    sort_by_time(&mut changes);
     let (mut total, mut open) = (0.0, 0i64);
     for changes in changes.chunk_by(|one, other| one.0 == other.0) {
         for &(_, change) in changes {
@@ -191,4 +190,9 @@ pub(super) fn sweep(parts: impl Iterator<Item = (Span, f64)>, mut visit: impl Fn
         total = if open == 0 { 0.0 } else { f64::max(total, 0.0) };
         visit(changes[0].0, total);
     }
+}
+
+/// The page's shared sort would be a twentieth of the time that a large build takes to load.
+fn sort_by_time(changes: &mut [(Nanos, f64)]) {
+    changes.sort_by_key(|&(time, _)| time);
 }

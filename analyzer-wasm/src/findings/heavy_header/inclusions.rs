@@ -168,14 +168,18 @@ impl Opens<'_> {
     }
 
     /// Gives the file as it was before this open.
+    #[inline(always)]
     fn open(&mut self, path: StrId, reader: ProcessId) -> Opened {
-        let before = self.known[path].unwrap_or_else(|| {
-            let path = self.analysis.build().strings.text(path);
-            let header = self.paths.intern(self.analysis.relative(&path).as_bytes());
-            Opened { kind: Kind::of(&path), header, last_reader: None }
-        });
+        let before = self.known[path].unwrap_or_else(|| self.unopened(path));
         self.known[path] = Some(Opened { last_reader: Some(reader), ..before });
         before
+    }
+
+    #[inline(never)]
+    fn unopened(&mut self, path: StrId) -> Opened {
+        let path = self.analysis.build().strings.text(path);
+        let header = self.paths.intern(self.analysis.relative(&path).as_bytes());
+        Opened { kind: Kind::of(&path), header, last_reader: None }
     }
 }
 

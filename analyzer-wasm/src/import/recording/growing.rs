@@ -39,7 +39,7 @@ impl Growing {
                 Record::Exit(exit) => Some(Event::Ended(ProcessId(exit.process))),
                 _ => return Ok(()),
             };
-            add(build, seen, &mut rules::Parts::default(), time, record, None)?;
+            add(build, seen, &mut rules::Parts::default(), time, record)?;
             event.into_iter().for_each(|event| notify(build, event));
             check_size(build)
         })

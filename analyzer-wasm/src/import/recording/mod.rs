@@ -35,34 +35,20 @@ pub(super) fn read_where(
     mut keep: impl FnMut(&Record) -> bool,
 ) -> Result<(), ImportError> {
     build.meta.real_processes = true;
-    let (mut commands, mut notice_bytes) = (Commands::default(), 0);
-    let (mut seen, mut allowance) = (Seen::default(), Allowance::default());
-    let mut rules = rules::Parts::default();
+    let mut reading = Reading::default();
     let ending = proto::read_with_keys(source, |time, record, key| {
-        match &record {
-            _ if !keep(&record) => return Ok(()),
-            Record::Exec(exec) => {
-                let words = exec.argv.len() + exec.interpreter.len();
-                commands.count(words + exec.response_files.len() + exec.binds.len())?;
-            }
-            Record::Watch(watch) => {
-                commands.count(watch.paths.len() + watch.variables.len() + watch.newest.len())?;
-            }
-            Record::Daemon(daemon) => {
-                commands.count(daemon.clients.len() + daemon.started.len())?
-            }
-            Record::Notice(notice) => {
-                notice_bytes += notice.detail.len();
-                check_text(notice_bytes)?;
-            }
-            Record::Header(header) => allowance.start(header),
-            Record::Exit(exit) => allowance.add(exit),
-            _ => {}
+        if !keep(&record) {
+            return Ok(());
         }
-        add(build, &mut seen, &mut rules, check_time(time)?, record, key)?;
+        match record {
+            Record::File(file) => {
+                add_file(build, &mut reading.seen, check_time(time)?, &file, key)?
+            }
+            record => reading.add(build, check_time(time)?, record)?,
+        }
         check_size(build)
     })?;
-    allowance.apply(build);
+    reading.allowance.apply(build);
     match ending {
         Ending::Whole => {}
         Ending::Unfinished => {
@@ -75,13 +61,49 @@ pub(super) fn read_where(
     Ok(())
 }
 
+#[derive(Default)]
+struct Reading {
+    seen: Seen,
+    rules: rules::Parts,
+    allowance: Allowance,
+    commands: Commands,
+    notice_bytes: usize,
+}
+
+impl Reading {
+    /// Kept apart from the many file events, whose code a browser then optimises in a moment.
+    #[inline(never)]
+    fn add(&mut self, build: &mut Build, time: Nanos, record: Record) -> Result<(), ImportError> {
+        match &record {
+            Record::Exec(exec) => {
+                let words = exec.argv.len() + exec.interpreter.len();
+                self.commands.count(words + exec.response_files.len() + exec.binds.len())?;
+            }
+            Record::Watch(watch) => {
+                self.commands
+                    .count(watch.paths.len() + watch.variables.len() + watch.newest.len())?;
+            }
+            Record::Daemon(daemon) => {
+                self.commands.count(daemon.clients.len() + daemon.started.len())?
+            }
+            Record::Notice(notice) => {
+                self.notice_bytes += notice.detail.len();
+                check_text(self.notice_bytes)?;
+            }
+            Record::Header(header) => self.allowance.start(header),
+            Record::Exit(exit) => self.allowance.add(exit),
+            _ => {}
+        }
+        add(build, &mut self.seen, &mut self.rules, time, record)
+    }
+}
+
 fn add(
     build: &mut Build,
     seen: &mut Seen,
     rules: &mut rules::Parts,
     time: Nanos,
     record: Record<'_>,
-    key: Option<proto::PathKey>,
 ) -> Result<(), ImportError> {
     build.meta.end = build.meta.end.max(time);
     match record {
@@ -94,14 +116,7 @@ fn add(
         }
         Record::Exec(exec) => add_exec(build, seen, time, exec)?,
         Record::Exit(exit) => add_exit(build, time, exit)?,
-        Record::File(file) => build.files.push(FileEvent {
-            time,
-            process: known(build, file.process)?,
-            op: file.op,
-            flags: file.flags,
-            path: seen.path(&mut build.strings, file.path, key),
-            to: file.to.map_or(StrId::EMPTY, |to| build.strings.intern(to)),
-        }),
+        Record::File(file) => add_file(build, seen, time, &file, None)?,
         Record::Samples(samples) => {
             for proto::Sample { process, cpu_ns, rss_bytes } in samples {
                 let process = known(build, process)?;
@@ -141,6 +156,26 @@ fn add(
         Record::Imported(imported) => add_imported(build, imported)?,
         Record::Cost(_) | Record::End => {}
     }
+    Ok(())
+}
+
+#[inline(always)]
+fn add_file(
+    build: &mut Build,
+    seen: &mut Seen,
+    time: Nanos,
+    file: &proto::FileEvent,
+    key: Option<proto::PathKey>,
+) -> Result<(), ImportError> {
+    build.meta.end = build.meta.end.max(time);
+    build.files.push(FileEvent {
+        time,
+        process: known(build, file.process)?,
+        op: file.op,
+        flags: file.flags,
+        path: seen.path(&mut build.strings, file.path, key),
+        to: file.to.map_or(StrId::EMPTY, |to| build.strings.intern(to)),
+    });
     Ok(())
 }
 
