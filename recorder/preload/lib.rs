@@ -42,7 +42,13 @@ const NAMES: [&CStr; 13] = [
     c"fdopendir",
 ];
 static NEXT: [AtomicUsize; NAMES.len()] = [const { AtomicUsize::new(0) }; NAMES.len()];
+/// Places in those two.
 const FIRST_WITH_FOLDER: usize = 4;
+const FOPEN: usize = 8;
+const FOPEN64: usize = 9;
+const OPENDIR: usize = 10;
+const FDOPEN: usize = 11;
+const FDOPENDIR: usize = 12;
 
 type Open = unsafe extern "C" fn(*const c_char, c_int, ...) -> c_int;
 type OpenAt = unsafe extern "C" fn(c_int, *const c_char, c_int, ...) -> c_int;

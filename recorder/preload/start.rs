@@ -47,11 +47,10 @@ pub unsafe fn find_next_functions() -> Option<&'static Library> {
     for library in unsafe { libraries() }.skip_while(|library| !library.is_ours()).skip(1) {
         let is_libc = library.holds_code_at(in_libc);
         for (name, next) in NAMES.iter().zip(&NEXT) {
-            if next.load(Relaxed) == 0
-                && let Some(address) = library.find(name)
-            {
+            let Some(address) = library.find(name) else { continue };
+            is_wrapped |= !is_libc;
+            if next.load(Relaxed) == 0 {
                 next.store(address, Relaxed);
-                is_wrapped |= !is_libc;
             }
         }
         if is_libc {

@@ -2,19 +2,13 @@
 //! through them. We open the file, and libc wraps the descriptor.
 
 use crate::syscall::{O_DIRECTORY, number, syscall};
-use crate::{AT_FDCWD, log, next_function, with_errno};
+use crate::{AT_FDCWD, FDOPEN, FDOPENDIR, FOPEN, FOPEN64, OPENDIR, log, next_function, with_errno};
 use core::ffi::{c_char, c_int, c_void};
 use core::mem::transmute;
 use core::ptr;
 
 const O_NONBLOCK: c_int = 0o4000;
 const O_CLOEXEC: c_int = 0o2000000;
-/// Places in [`crate::NAMES`].
-const FOPEN: usize = 8;
-const FOPEN64: usize = 9;
-const OPENDIR: usize = 10;
-const FDOPEN: usize = 11;
-const FDOPENDIR: usize = 12;
 
 type Stream = *mut c_void;
 type Fopen = unsafe extern "C" fn(*const c_char, *const c_char) -> Stream;

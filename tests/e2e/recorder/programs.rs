@@ -95,6 +95,20 @@ fn a_library_that_wraps_open_still_sees_it() {
 }
 
 #[test]
+fn a_wrapper_is_noticed_after_a_library_that_starts_before_ours() {
+    let scratch = Scratch::new();
+    compile(&scratch, "cc -shared -fPIC", "wrap_open");
+    let early = r#"void *fopen();
+        __attribute__((constructor)) void early(void) { fopen("/dev/null", "r"); }"#;
+    scratch.write("early.c", early);
+    scratch.write("linked.c", "int open(); int main(void) { return open(\"virtual\", 0) < 0; }");
+    let make = "touch input && cc -w -shared -fPIC -Wl,-z,initfirst early.c -o early &&
+        cc -w linked.c -Wl,--no-as-needed ./early ./wrap_open -o linked && ./linked";
+    succeed(scratch.command("sh").args(["-c", make]));
+    assert_unchanged(&scratch, "$RUN ./linked");
+}
+
+#[test]
 fn a_library_that_wraps_dlsym() {
     let scratch = Scratch::new();
     compile(&scratch, "cc -shared -fPIC", "wrap_dlsym");
