@@ -7,6 +7,10 @@ use crate::{export, import};
 use std::hint::black_box;
 use wasm_bindgen::prelude::*;
 
+/// Quicker than the standard one, and smaller.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 const MOST_GUESSED_BYTES: usize = 256 << 20;
 
 #[wasm_bindgen]

@@ -11,7 +11,7 @@ import {copyPage, perfettoFolder, synthesise} from '../tests/support/tools';
 import {framesDuring, percentile} from './frames';
 import {liveDelays, updateCosts} from './live';
 
-const RUNS = Number(process.env.RUNS ?? 3);
+const RUNS = Number(process.env.RUNS ?? 9);
 /** Chromium spends most of a second of CPU time on a new window's own controls. */
 const WINDOW_OPENS_MS = 2000;
 const PATIENCE = {timeout: 300_000};

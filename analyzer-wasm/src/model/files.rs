@@ -101,7 +101,9 @@ impl FileEvents {
         let shift = (last / (self.count() / EVENTS_IN_SPAN + 1) as u64).max(1).ilog2() + 1;
         let span_of = |time: Nanos| SpanId(time.unbounded_shr(shift) as u32);
         let pairs = self.time.ids().map(|id| (span_of(self.time[id]), id));
-        Groups::new(span_of(last).index() + 1, pairs).into_all_sorted_by_key(|&id| self.time[id])
+        let mut spans = Groups::new(span_of(last).index() + 1, pairs);
+        spans.sort_each_by_key(|&id| self.time[id]);
+        spans.into_all()
     }
 }
 

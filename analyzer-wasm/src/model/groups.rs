@@ -1,7 +1,6 @@
 //! Lists of values, one for each id, kept in two flat vectors.
 
 use super::Id;
-use crate::sorting::Sorting;
 use std::marker::PhantomData;
 use std::ops::Index;
 
@@ -38,15 +37,12 @@ impl<I: Id, T: Copy + Default> Groups<I, T> {
 
     pub fn sort_each_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
         for two in self.bounds.windows(2) {
-            self.values[two[0] as usize..two[1] as usize].order_by_key(&key);
+            // The shared sort would spend its time on allocating for each small group.
+            self.values[two[0] as usize..two[1] as usize].sort_by_key(&key);
         }
     }
 
-    /// For many small groups, where the shared sort would spend its time on allocating.
-    pub fn into_all_sorted_by_key<K: Ord>(mut self, key: impl Fn(&T) -> K) -> Vec<T> {
-        for two in self.bounds.windows(2) {
-            self.values[two[0] as usize..two[1] as usize].sort_by_key(&key);
-        }
+    pub fn into_all(self) -> Vec<T> {
         self.values
     }
 

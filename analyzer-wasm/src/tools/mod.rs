@@ -40,6 +40,7 @@ pub(crate) use rust::{
 pub(crate) use scripts::is_incidental_variable;
 pub use slots::{Jobserver, JobserverAddress, SlotHints, slot_hints};
 pub(crate) use slots::{Joins, NO_LIMIT, Slots, jobs_given, sets_make_flags};
+pub(crate) use utilities::compares_files;
 pub use vocabulary::{NO_WORDS, Operands, Vocabulary, vocabulary_of};
 
 use fixes::Remedy;

@@ -124,3 +124,12 @@ fn git(command: &Command) -> Description {
     let downloads = matches!(action, "clone" | "fetch" | "pull" | "ls-remote");
     Description { category: downloads.then_some(Category::Download), ..Description::of(action) }
 }
+
+/// As a recipe does that leaves an unchanged output alone. Few tools need their command parsed.
+pub(crate) fn compares_files<'a>(tool: &str, command: impl Fn() -> Option<Command<'a>>) -> bool {
+    match tool {
+        "cmp" => true,
+        "cmake" => command().is_some_and(|it| it.has("copy_if_different")),
+        _ => false,
+    }
+}

@@ -13,6 +13,7 @@ use crate::analysis::{Analysis, FlagKind, Scenario};
 use crate::model::{Column, Nanos, ProcessId, StrId, Warning, seconds};
 use crate::sorting::{Sorting, largest_first};
 use crate::text::counted;
+use crate::tools::compares_files;
 use clock::Clock;
 use first_time::FirstTime;
 use foldhash::{HashMap, HashSet};
@@ -292,10 +293,6 @@ fn doubt(
 /// As with `cmp -s new old || mv new old`, which may well be a recipe's line of its own.
 fn find_comparers(analysis: &Analysis, steps: &Steps) -> HashSet<StepId> {
     let processes = analysis.build().processes.ids();
-    let compares = |&process: &ProcessId| match analysis.tool(process) {
-        "cmp" => true,
-        "cmake" => analysis.command(process).is_some_and(|it| it.has("copy_if_different")),
-        _ => false,
-    };
+    let compares = |&it: &ProcessId| compares_files(analysis.tool(it), || analysis.command(it));
     processes.filter(compares).filter_map(|it| steps.of_job[analysis.job_of(it)]).collect()
 }
