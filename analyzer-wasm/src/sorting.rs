@@ -1,5 +1,5 @@
 //! Sorting. The standard sort is compiled anew for each use, which would make up a fifth of the
-//! page, so in WebAssembly all uses share one. Equal items keep their order.
+//! page, so in WebAssembly most uses share one. Equal items keep their order.
 
 use std::cmp::Ordering;
 

@@ -7,7 +7,7 @@ use crate::{export, import};
 use std::hint::black_box;
 use wasm_bindgen::prelude::*;
 
-/// Quicker than the standard one, and smaller.
+/// With the standard one, a large recording takes a tenth longer to load.
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
