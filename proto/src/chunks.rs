@@ -9,7 +9,7 @@ use std::io::{self, Write};
 /// What is pending when the build ends is compressed while its user waits.
 const USUAL_CHUNK_BYTES: usize = 128 << 10;
 /// Keeps a chunk under Perfetto's 512 KB even when it does not compress.
-const CHUNK_BYTES: usize = 480 << 10;
+pub const CHUNK_BYTES: usize = 480 << 10;
 const LEVEL: Compression = Compression::new(4);
 
 pub struct Chunks<W> {

@@ -28,6 +28,7 @@ mod overlay;
 mod reader;
 mod record;
 mod rules;
+mod run;
 mod shortcut;
 mod wire;
 mod writer;
@@ -49,9 +50,10 @@ pub use buildprof::{
     Variable, Watch,
 };
 pub use overlay::{Overlay, Slice, Track, TrackKind};
-pub use reader::{Ending, Follower, PathKey, ReadError, is_recording, read, read_with_keys};
+pub use reader::{Ending, Follower, ReadError, is_recording, read, read_pieces, read_with_keys};
 pub use record::{FileEvent, FileFlags, FileOp, Phase, Record};
 pub use rules::{Input, InputKind};
+pub use run::{PathKey, Piece, Run};
 pub use writer::{PATHS_IN_PART, Writer};
 
 /// The format that this release writes, and the newest that it reads.

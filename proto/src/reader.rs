@@ -1,12 +1,14 @@
 //! Reads a recording back, one chunk at a time, as far as it is intact.
 
 use crate::buildprof::fact::Kind;
+use crate::chunks::CHUNK_BYTES;
 use crate::interning::{Dictionary, Table};
 use crate::perfetto::{TracePacket, TrackEvent};
-use crate::shortcut::{PlainEvent, PlainKind, plain_event};
+use crate::run::{PathKey, Piece, Run};
+use crate::shortcut::{self, RunKind};
 use crate::wire::{self, FrameError, MAX_PACKET_BYTES};
 use crate::{FORMAT_VERSION, FileEvent, FileFlags, FileOp, Phase, Record};
-use flate2::bufread::ZlibDecoder;
+use flate2::{Decompress, FlushDecompress, Status};
 use prost::Message;
 use std::io::{self, Read};
 
@@ -61,14 +63,19 @@ pub fn read<E: From<ReadError>>(
     read_with_keys(&mut bytes, |time_ns, record, _| visit(time_ns, record))
 }
 
-/// A small number that always stands for the same path within one reading.
-pub type PathKey = usize;
-
 /// As [`read`], but it holds only one chunk of the file at a time. Most file events come with a key,
 /// which spares looking their path up again.
 pub fn read_with_keys<E: From<ReadError>>(
     source: &mut dyn Read,
     mut visit: impl FnMut(u64, Record<'_>, Option<PathKey>) -> Result<(), E>,
+) -> Result<Ending, E> {
+    read_pieces(source, |piece| piece.visit_each(&mut visit))
+}
+
+/// As [`read_with_keys`], but quicker still, since most file events come in runs.
+pub fn read_pieces<E: From<ReadError>>(
+    source: &mut dyn Read,
+    mut visit: impl FnMut(Piece<'_>) -> Result<(), E>,
 ) -> Result<Ending, E> {
     let mut frame = Vec::new();
     wire::read_frame(source, &mut frame).map_err(ReadError::from)?;
@@ -107,6 +114,7 @@ impl Follower {
     pub fn extend<E: From<ReadError>>(&mut self, bytes: &[u8], visit: Visit<E>) -> Result<(), E> {
         let damaged = || ReadError::Unreadable("the recording is damaged".to_owned()).into();
         self.unread.extend_from_slice(bytes);
+        let visit = &mut |piece: Piece| piece.visit_each(&mut *visit);
         let mut reader = Reader { visit, state: &mut self.state };
         let (mut rest, mut inflated) = (&self.unread[..], Vec::new());
         while !rest.is_empty() {
@@ -145,38 +153,25 @@ struct State {
     allowance: u64,
     /// The number of values in all dictionaries before this one.
     first_key: PathKey,
-    /// What the last plain event's words meant, which the next most often repeats.
-    last_op: Option<(PlainKind, FileOp)>,
+    run: Vec<(u64, usize)>,
     ended: bool,
 }
 
 impl Default for State {
     fn default() -> Self {
         let strings = Dictionary::default();
-        Self { strings, allowance: FREE_EXPANSION_BYTES, first_key: 0, last_op: None, ended: false }
-    }
-}
-
-impl State {
-    #[inline(always)]
-    fn plain_file_event(&mut self, event: &PlainEvent) -> Option<FileEvent<'_>> {
-        let op = match self.last_op {
-            Some((kind, op)) if kind == event.kind => op,
-            _ => op_of(&self.strings, event.kind)?,
-        };
-        self.last_op = Some((event.kind, op));
-        Some(FileEvent {
-            process: process_of(event.track_uuid)?,
-            op,
-            flags: FileFlags::empty(),
-            path: self.strings.get(Table::Values, Some(event.annotation_value_iid))?,
-            to: None,
-        })
+        Self {
+            strings,
+            allowance: FREE_EXPANSION_BYTES,
+            first_key: 0,
+            run: Vec::new(),
+            ended: false,
+        }
     }
 }
 
 struct Reader<'a, E> {
-    visit: Visit<'a, E>,
+    visit: &'a mut dyn FnMut(Piece<'_>) -> Result<(), E>,
     state: &'a mut State,
 }
 
@@ -195,7 +190,7 @@ impl<E: From<ReadError>> Reader<'_, E> {
             }
         };
         self.state.allowance += MAX_EXPANSION * frame.len() as u64;
-        self.charge(frame)?;
+        self.charge(1, frame)?;
         let packet = TracePacket::decode(frame).map_err(|_| Halt::Damaged)?;
         match &packet.compressed_packets {
             Some(compressed) if inflate(compressed, inflated) => self.chunk(inflated),
@@ -206,40 +201,42 @@ impl<E: From<ReadError>> Reader<'_, E> {
 
     fn chunk(&mut self, mut packets: &[u8]) -> Result<(), Halt<E>> {
         while !packets.is_empty() {
-            self.next_packet(&mut packets)?;
+            let (before, known_paths) = (packets, self.state.strings.count(Table::Values));
+            match shortcut::take_run(&mut packets, known_paths, &mut self.state.run) {
+                Some(kind) => self.run(kind, &before[..before.len() - packets.len()])?,
+                None => self.next_packet(&mut packets)?,
+            }
         }
         Ok(())
     }
 
-    /// All that a plain file event needs is inlined here and no more, for a browser to optimise.
-    #[inline(never)]
+    fn run(&mut self, kind: RunKind, mut packets: &[u8]) -> Result<(), Halt<E>> {
+        let (Some(process), Some(op)) =
+            (process_of(kind.track_uuid), op_of(&self.state.strings, kind))
+        else {
+            // They only look like file events.
+            while !packets.is_empty() {
+                self.next_packet(&mut packets)?;
+            }
+            return Ok(());
+        };
+        self.charge(self.state.run.len(), packets)?;
+        let State { run: events, strings, first_key, .. } = &*self.state;
+        let run = Run { process, op, events, strings, first_key: *first_key };
+        (self.visit)(Piece::Run(run)).map_err(Halt::Failed)
+    }
+
     fn next_packet(&mut self, packets: &mut &[u8]) -> Result<(), Halt<E>> {
         let frame = wire::take_frame(packets).map_err(|_| Halt::Damaged)?;
-        self.charge(frame)?;
-        if !self.take_shortcut(frame).map_err(Halt::Failed)? {
-            self.decode(frame)?;
+        self.charge(1, frame)?;
+        if shortcut::is_only_for_perfetto(frame) {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// Tells whether the packet was a plain file event.
-    #[inline(always)]
-    fn take_shortcut(&mut self, frame: &[u8]) -> Result<bool, E> {
-        let Some(event) = plain_event(frame) else { return Ok(false) };
-        let key = self.state.first_key.wrapping_add(event.annotation_value_iid as usize);
-        let Some(file) = self.state.plain_file_event(&event) else { return Ok(false) };
-        (self.visit)(event.time_ns, Record::File(file), Some(key))?;
-        Ok(true)
-    }
-
-    #[inline(never)]
-    fn decode(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
         self.packet(TracePacket::decode(frame).map_err(|_| Halt::Damaged)?)
     }
 
-    #[inline(always)]
-    fn charge(&mut self, frame: &[u8]) -> Result<(), Halt<E>> {
-        let cost = MIN_PACKET_COST.max(frame.len() as u64);
+    fn charge(&mut self, packets: usize, bytes: &[u8]) -> Result<(), Halt<E>> {
+        let cost = (MIN_PACKET_COST * packets as u64).max(bytes.len() as u64);
         self.state.allowance =
             self.state.allowance.checked_sub(cost).ok_or(ReadError::ExpandsTooFar)?;
         Ok(())
@@ -255,7 +252,6 @@ impl<E: From<ReadError>> Reader<'_, E> {
         }
         if packet.sequence_flags() & wire::STATE_CLEARED != 0 {
             self.state.first_key += std::mem::take(&mut self.state.strings).count(Table::Values);
-            self.state.last_op = None;
         }
         if let Some(data) = packet.interned_data {
             self.state.strings.learn(*data).ok_or(Halt::Damaged)?;
@@ -312,15 +308,25 @@ impl<E: From<ReadError>> Reader<'_, E> {
                 Record::End
             }
         };
-        (self.visit)(time_ns, record, None).map_err(Halt::Failed)
+        (self.visit)(Piece::One(time_ns, record)).map_err(Halt::Failed)
     }
 }
 
 /// Fills `out` with as much as inflates, and tells whether that was all of it.
 fn inflate(compressed: &[u8], out: &mut Vec<u8>) -> bool {
     out.clear();
-    let mut decoder = ZlibDecoder::new(compressed).take(MAX_PACKET_BYTES as u64);
-    decoder.read_to_end(out).is_ok() && decoder.limit() > 0
+    let mut inflater = Decompress::new(true);
+    while out.len() < MAX_PACKET_BYTES {
+        // With room for all of a chunk, it never has to stop and save its window.
+        out.reserve(CHUNK_BYTES);
+        let rest = &compressed[inflater.total_in() as usize..];
+        match inflater.decompress_vec(rest, out, FlushDecompress::None) {
+            Ok(Status::StreamEnd) => return out.len() < MAX_PACKET_BYTES,
+            Ok(_) if out.len() == out.capacity() => {}
+            _ => break,
+        }
+    }
+    false
 }
 
 fn file_event<'a>(strings: &'a Dictionary, event: &TrackEvent) -> Option<FileEvent<'a>> {
@@ -335,8 +341,7 @@ fn file_event<'a>(strings: &'a Dictionary, event: &TrackEvent) -> Option<FileEve
     })
 }
 
-#[inline(never)]
-fn op_of(strings: &Dictionary, kind: PlainKind) -> Option<FileOp> {
+fn op_of(strings: &Dictionary, kind: RunKind) -> Option<FileOp> {
     let text = |table, iid| strings.get(table, Some(iid));
     let is_file = text(Table::Categories, kind.category_iid)? == wire::FILE_CATEGORY
         && text(Table::AnnotationNames, kind.annotation_name_iid)? == wire::PATH;

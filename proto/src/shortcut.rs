@@ -1,29 +1,52 @@
-//! Decodes the commonest packet, a file event with nothing but a path, without allocating.
+//! Decodes the commonest packets without allocating, above all a file event with nothing but a path.
 //!
-//! Only the exact bytes that the writer gives such an event match. All else goes to prost, which
+//! Only the exact bytes that the writer gives such a packet match. All else goes to prost, which
 //! reads these packets too, at several times the cost.
 
 use crate::wire;
 use prost::encoding::WireType;
 
-#[derive(Debug, PartialEq)]
-pub struct PlainEvent {
-    pub time_ns: u64,
-    pub kind: PlainKind,
-    pub annotation_value_iid: u64,
-    pub track_uuid: u64,
-}
-
+/// What the events of a run have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PlainKind {
+pub struct RunKind {
     pub category_iid: u64,
     pub name_iid: u64,
     pub annotation_name_iid: u64,
+    pub track_uuid: u64,
+}
+
+#[derive(Debug, PartialEq)]
+struct PlainEvent {
+    time_ns: u64,
+    kind: RunKind,
+    annotation_value_iid: u64,
+}
+
+/// Takes plain events off the front while they are of one kind and name a known path. Fills
+/// `events` with each one's time and path. It calls nothing, so a browser optimises it in a moment.
+#[inline(never)]
+pub fn take_run(
+    packets: &mut &[u8],
+    known_paths: usize,
+    events: &mut Vec<(u64, usize)>,
+) -> Option<RunKind> {
+    events.clear();
+    let (mut rest, mut kind) = (*packets, None);
+    while let Some((packet, after)) = wire::split_short_frame(rest)
+        && let Some(event) = plain_event(packet)
+        && (1..=known_paths as u64).contains(&event.annotation_value_iid)
+        && *kind.get_or_insert(event.kind) == event.kind
+    {
+        events.push((event.time_ns, event.annotation_value_iid as usize));
+        rest = after;
+    }
+    *packets = rest;
+    kind
 }
 
 /// The field numbers are those of `perfetto.proto`.
 #[inline(always)]
-pub fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
+fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
     let mut packet = Fields(packet);
     let time_ns = packet.number(8)?;
     let is_ours = packet.number(10)? == wire::SEQUENCE.into();
@@ -35,9 +58,26 @@ pub fn plain_event(packet: &[u8]) -> Option<PlainEvent> {
         (annotation.number(1)?, annotation.number(17)?);
     let (_type, name_iid, track_uuid) = (event.number(9)?, event.number(10)?, event.number(11)?);
     let is_all = packet.0.is_empty() && event.0.is_empty() && annotation.0.is_empty();
-    let kind = PlainKind { category_iid, name_iid, annotation_name_iid };
-    let event = PlainEvent { time_ns, kind, annotation_value_iid, track_uuid };
-    (is_ours && keeps_state && is_all).then_some(event)
+    let kind = RunKind { category_iid, name_iid, annotation_name_iid, track_uuid };
+    (is_ours && keeps_state && is_all).then_some(PlainEvent { time_ns, kind, annotation_value_iid })
+}
+
+/// A track's descriptor, or a slice's end with no fact. Each process has one of each.
+pub fn is_only_for_perfetto(packet: &[u8]) -> bool {
+    let after = after_bare_event(Fields(packet)).or_else(|| after_descriptor(Fields(packet)));
+    after.is_some_and(|rest| rest.0.is_empty())
+}
+
+fn after_bare_event(mut packet: Fields) -> Option<Fields> {
+    let (_time, _sequence, mut event) =
+        (packet.number(8)?, packet.number(10)?, packet.message(11)?);
+    let (_type, _track_uuid) = (event.number(9)?, event.number(11)?);
+    (event.0.is_empty() && packet.number(13)? == wire::NEEDS_STATE.into()).then_some(packet)
+}
+
+fn after_descriptor(mut packet: Fields) -> Option<Fields> {
+    let (_sequence, flags, _track) = (packet.number(10)?, packet.number(13)?, packet.message(60)?);
+    (flags == wire::NEEDS_STATE.into()).then_some(packet)
 }
 
 struct Fields<'a>(&'a [u8]);
@@ -99,43 +139,75 @@ fn two_bytes(key: u64) -> [u8; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::buildprof::Fact;
     use crate::perfetto::{DebugAnnotation, TracePacket, TrackEvent};
     use prost::Message;
 
-    #[test]
-    fn it_reads_a_plain_event_and_declines_any_other() {
-        let annotation = DebugAnnotation {
-            name_iid: Some(2),
-            string_value_iid: Some(300),
+    const KIND: RunKind =
+        RunKind { category_iid: 1, name_iid: 4, annotation_name_iid: 2, track_uuid: 70_000 };
+
+    fn packet(event: TrackEvent) -> TracePacket {
+        TracePacket {
+            timestamp: Some(1 << 40),
+            trusted_packet_sequence_id: Some(wire::SEQUENCE),
+            track_event: Some(event),
+            sequence_flags: Some(wire::NEEDS_STATE),
+            ..Default::default()
+        }
+    }
+
+    fn file_packet(track: u64, paths: &[u64]) -> Vec<u8> {
+        let annotation = |&path| DebugAnnotation {
+            name_iid: Some(KIND.annotation_name_iid),
+            string_value_iid: Some(path),
             ..Default::default()
         };
-        let packet = |debug_annotations| {
-            let event = TrackEvent {
-                category_iid: Some(1),
-                debug_annotations,
-                r#type: Some(3),
-                name_iid: Some(4),
-                track_uuid: Some(70_000),
-                ..Default::default()
-            };
-            let packet = TracePacket {
-                timestamp: Some(1 << 40),
-                trusted_packet_sequence_id: Some(wire::SEQUENCE),
-                track_event: Some(event),
-                sequence_flags: Some(wire::NEEDS_STATE),
-                ..Default::default()
-            };
-            packet.encode_to_vec()
+        let event = TrackEvent {
+            category_iid: Some(KIND.category_iid),
+            debug_annotations: paths.iter().map(annotation).collect(),
+            r#type: Some(3),
+            name_iid: Some(KIND.name_iid),
+            track_uuid: Some(track),
+            ..Default::default()
         };
-        let plain = packet(vec![annotation.clone()]);
-        let expected = PlainEvent {
-            time_ns: 1 << 40,
-            kind: PlainKind { category_iid: 1, name_iid: 4, annotation_name_iid: 2 },
-            annotation_value_iid: 300,
-            track_uuid: 70_000,
-        };
+        packet(event).encode_to_vec()
+    }
+
+    #[test]
+    fn it_reads_a_plain_event_and_declines_any_other() {
+        let plain = file_packet(KIND.track_uuid, &[300]);
+        let expected = PlainEvent { time_ns: 1 << 40, kind: KIND, annotation_value_iid: 300 };
         assert_eq!(plain_event(&plain), Some(expected));
-        assert_eq!(plain_event(&packet(vec![annotation; 2])), None);
+        assert_eq!(plain_event(&file_packet(KIND.track_uuid, &[300, 300])), None);
         assert!((0..plain.len()).all(|cut| plain_event(&plain[..cut]).is_none()));
+    }
+
+    #[test]
+    fn a_run_ends_before_another_process_or_an_unknown_path() {
+        let framed = |track, path| {
+            let (packet, mut bytes) = (file_packet(track, &[path]), Vec::new());
+            wire::begin_frame(packet.len(), &mut bytes);
+            [bytes, packet].concat()
+        };
+        let track = KIND.track_uuid;
+        for other in [framed(track + 1, 1), framed(track, 0), framed(track, 301)] {
+            let bytes = [framed(track, 300), framed(track, 7), other.clone()].concat();
+            let (mut rest, mut events) = (&bytes[..], Vec::new());
+            assert_eq!(take_run(&mut rest, 300, &mut events), Some(KIND));
+            assert_eq!((events, rest), (vec![(1 << 40, 300), (1 << 40, 7)], &other[..]));
+        }
+    }
+
+    #[test]
+    fn only_packets_with_nothing_of_ours_are_passed_over() {
+        let end = TrackEvent { r#type: Some(2), track_uuid: Some(20), ..Default::default() };
+        let is_passed_over = |packet: TracePacket| is_only_for_perfetto(&packet.encode_to_vec());
+        assert!(is_passed_over(packet(end.clone())));
+        let fact = Some(Box::new(Fact::default()));
+        assert!(!is_passed_over(packet(TrackEvent { fact, ..end.clone() })));
+        let interned_data = Some(Box::default());
+        assert!(!is_passed_over(TracePacket { interned_data, ..packet(end.clone()) }));
+        let sequence_flags = Some(wire::STATE_CLEARED);
+        assert!(!is_passed_over(TracePacket { sequence_flags, ..packet(end) }));
     }
 }

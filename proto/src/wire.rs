@@ -42,19 +42,15 @@ pub enum FrameError<'a> {
     Malformed,
 }
 
-/// Takes one packet off the front of `bytes`.
+/// The first packet and what follows it, if its length fits in a byte.
 #[inline(always)]
-pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> {
-    if let [PACKET_TAG, short @ ..0x80, rest @ ..] = *bytes
-        && let Some((packet, after)) = rest.split_at_checked(usize::from(*short))
-    {
-        *bytes = after;
-        return Ok(packet);
-    }
-    take_long_frame(bytes)
+pub fn split_short_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let [PACKET_TAG, length @ ..0x80, rest @ ..] = bytes else { return None };
+    rest.split_at_checked(usize::from(*length))
 }
 
-fn take_long_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> {
+/// Takes one packet off the front of `bytes`.
+pub fn take_frame<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], FrameError<'a>> {
     let Some((&PACKET_TAG, mut rest)) = bytes.split_first() else {
         return Err(FrameError::Malformed);
     };

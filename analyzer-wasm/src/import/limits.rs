@@ -70,12 +70,8 @@ pub fn check_text(bytes: usize) -> Result<(), ImportError> {
     check((bytes as u64).div_ceil(1 << 20), MAX_TEXT_BYTES >> 20, "MiB of distinct text")
 }
 
-#[inline]
 pub fn check_time(time: Nanos) -> Result<Nanos, ImportError> {
-    if time > MAX_DAYS * DAY {
-        return Err(ImportError::OverLimit { what: "days", limit: MAX_DAYS });
-    }
-    Ok(time)
+    check(time.div_ceil(DAY), MAX_DAYS, "days").map(|()| time)
 }
 
 /// Counts what the model does not: the programs run, and their arguments.

@@ -2,7 +2,7 @@
 //! largest cost of reading one.
 
 use crate::model::{StrId, Strings};
-use buildprof_proto::PathKey;
+use buildprof_proto::{PathKey, Run};
 use foldhash::HashMap;
 
 #[derive(Default)]
@@ -13,22 +13,19 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    #[inline]
-    pub fn path(&mut self, strings: &mut Strings, path: &[u8], key: Option<PathKey>) -> StrId {
-        match key.and_then(|key| self.paths.get(key)) {
+    #[inline(always)]
+    pub fn path(&mut self, strings: &mut Strings, run: &Run, key: PathKey) -> StrId {
+        match self.paths.get(key) {
             Some(&known) if known != StrId::EMPTY => known,
-            _ => self.new_path(strings, path, key),
+            _ => self.new_path(strings, run, key),
         }
     }
 
     #[inline(never)]
-    fn new_path(&mut self, strings: &mut Strings, path: &[u8], key: Option<PathKey>) -> StrId {
-        let id = strings.intern(path);
-        if let Some(key) = key {
-            self.paths.resize(self.paths.len().max(key + 1), StrId::EMPTY);
-            self.paths[key] = id;
-        }
-        id
+    fn new_path(&mut self, strings: &mut Strings, run: &Run, key: PathKey) -> StrId {
+        self.paths.resize(self.paths.len().max(key + 1), StrId::EMPTY);
+        self.paths[key] = strings.intern(run.path(key));
+        self.paths[key]
     }
 
     pub fn argv(&mut self, strings: &mut Strings, words: &[Vec<u8>]) -> Box<[StrId]> {

@@ -37,7 +37,6 @@ pub struct FileEvents {
 }
 
 impl FileEvents {
-    #[inline(always)]
     pub fn push(&mut self, event: FileEvent) {
         self.time.push(event.time);
         self.process.push(event.process);
@@ -45,6 +44,25 @@ impl FileEvents {
         self.flags.push(event.flags);
         self.path.push(event.path);
         self.to.push(event.to);
+    }
+
+    /// Adds events that have nothing but a time and a path of their own.
+    #[inline(always)]
+    pub(crate) fn push_alike(
+        &mut self,
+        process: ProcessId,
+        op: FileOp,
+        events: impl Iterator<Item = (Nanos, StrId)>,
+    ) {
+        for (time, path) in events {
+            self.time.push(time);
+            self.path.push(path);
+        }
+        let count = self.count();
+        self.process.fill_up(process, count);
+        self.op.fill_up(op, count);
+        self.flags.fill_up(FileFlags::empty(), count);
+        self.to.fill_up(StrId::EMPTY, count);
     }
 
     /// Spares the columns being copied as they grow, which in WebAssembly is most of their cost.

@@ -51,6 +51,13 @@ impl<I: Id, T> Column<I, T> {
         I::from_index(self.values.len() - 1)
     }
 
+    pub fn fill_up(&mut self, value: T, len: usize)
+    where
+        T: Clone,
+    {
+        self.values.resize(len, value);
+    }
+
     pub fn reserve(&mut self, count: usize) {
         // It is only a guess, so a lack of room is no failure yet.
         let _ = self.values.try_reserve(count);

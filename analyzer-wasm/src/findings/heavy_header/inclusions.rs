@@ -5,6 +5,7 @@ use crate::analysis::Analysis;
 use crate::model::{Column, FileOp, Id, ProcessId, StrId, Strings};
 use crate::phases;
 use crate::tools::{CPP, file_name, join_path, language_of};
+use memchr::memmem;
 
 /// Loading a precompiled header takes the rest of the time that parsing it would. Clang's own
 /// figures need no such allowance, since they leave out the templates that it also saves.
@@ -220,9 +221,14 @@ fn is_minor(name: &str) -> bool {
 pub(super) fn system_name(path: &str) -> Option<&str> {
     const PLACES: [&str; 6] =
         ["/usr/", "/opt/", "/nix/store/", "/sysroot/", "/lib/gcc/", "/lib/clang/"];
-    let (folder, mut name) = path.rsplit_once("/include/")?;
-    let is_library = || name.starts_with("c++/") || name.contains("/c++/");
-    if !PLACES.iter().any(|place| path[..=folder.len()].contains(place)) && !is_library() {
+    const INCLUDE: &str = "/include/";
+    // The standard search takes longer to prepare than a short path does to search.
+    let contains =
+        |text: &str, part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    let slash = memmem::rfind(path.as_bytes(), INCLUDE.as_bytes())?;
+    let (folder, mut name) = (&path[..=slash], &path[slash + INCLUDE.len()..]);
+    let is_library = || name.starts_with("c++/") || contains(name, "/c++/");
+    if !PLACES.iter().any(|place| contains(folder, place)) && !is_library() {
         return None;
     }
     if let Some((_, rest)) = name.split_once('/').filter(|it| it.0.contains("-linux-")) {

@@ -14,7 +14,7 @@ use crate::model::{
     ProcessId, Sample, Stated, Status, StrId, Timing,
 };
 use allowance::Allowance;
-use buildprof_proto::{self as proto, Ending, Imported, Record};
+use buildprof_proto::{self as proto, Ending, Imported, Piece, Record};
 use std::io::Read;
 
 pub(super) const IMPORTER: Importer<[u8]> =
@@ -25,8 +25,18 @@ const MAX_CAVEATS: usize = 16;
 const BYTES_FOR_A_FILE_EVENT: usize = 8;
 
 fn read(mut bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
+    build.meta.real_processes = true;
     build.files.reserve(bytes.len() / BYTES_FOR_A_FILE_EVENT);
-    read_where(&mut bytes, build, |_| true)
+    let mut reading = Reading::default();
+    let ending = proto::read_pieces(&mut bytes, |piece| {
+        match piece {
+            Piece::One(time, record) => reading.add(build, check_time(time)?, record)?,
+            Piece::Run(run) => add_run(build, &mut reading.seen, &run)?,
+        }
+        check_size(build)
+    })?;
+    reading.finish(build, ending);
+    Ok(())
 }
 
 pub(super) fn read_where(
@@ -36,28 +46,14 @@ pub(super) fn read_where(
 ) -> Result<(), ImportError> {
     build.meta.real_processes = true;
     let mut reading = Reading::default();
-    let ending = proto::read_with_keys(source, |time, record, key| {
-        if !keep(&record) {
-            return Ok(());
+    let ending = proto::read_with_keys(source, |time, record, _| {
+        if keep(&record) {
+            reading.add(build, check_time(time)?, record)?;
+            check_size(build)?;
         }
-        match record {
-            Record::File(file) => {
-                add_file(build, &mut reading.seen, check_time(time)?, &file, key)?
-            }
-            record => reading.add(build, check_time(time)?, record)?,
-        }
-        check_size(build)
+        Ok::<_, ImportError>(())
     })?;
-    reading.allowance.apply(build);
-    match ending {
-        Ending::Whole => {}
-        Ending::Unfinished => {
-            mark_incomplete(build, "the recorder was stopped or the file was cut short");
-        }
-        Ending::Damaged { offset } => {
-            mark_incomplete(build, &format!("the file is damaged from byte {offset} on"));
-        }
-    }
+    reading.finish(build, ending);
     Ok(())
 }
 
@@ -71,8 +67,6 @@ struct Reading {
 }
 
 impl Reading {
-    /// Kept apart from the many file events, whose code a browser then optimises in a moment.
-    #[inline(never)]
     fn add(&mut self, build: &mut Build, time: Nanos, record: Record) -> Result<(), ImportError> {
         match &record {
             Record::Exec(exec) => {
@@ -96,6 +90,19 @@ impl Reading {
         }
         add(build, &mut self.seen, &mut self.rules, time, record)
     }
+
+    fn finish(self, build: &mut Build, ending: Ending) {
+        self.allowance.apply(build);
+        match ending {
+            Ending::Whole => {}
+            Ending::Unfinished => {
+                mark_incomplete(build, "the recorder was stopped or the file was cut short");
+            }
+            Ending::Damaged { offset } => {
+                mark_incomplete(build, &format!("the file is damaged from byte {offset} on"));
+            }
+        }
+    }
 }
 
 fn add(
@@ -116,7 +123,14 @@ fn add(
         }
         Record::Exec(exec) => add_exec(build, seen, time, exec)?,
         Record::Exit(exit) => add_exit(build, time, exit)?,
-        Record::File(file) => add_file(build, seen, time, &file, None)?,
+        Record::File(file) => build.files.push(FileEvent {
+            time,
+            process: known(build, file.process)?,
+            op: file.op,
+            flags: file.flags,
+            path: build.strings.intern(file.path),
+            to: file.to.map_or(StrId::EMPTY, |to| build.strings.intern(to)),
+        }),
         Record::Samples(samples) => {
             for proto::Sample { process, cpu_ns, rss_bytes } in samples {
                 let process = known(build, process)?;
@@ -159,23 +173,16 @@ fn add(
     Ok(())
 }
 
-#[inline(always)]
-fn add_file(
-    build: &mut Build,
-    seen: &mut Seen,
-    time: Nanos,
-    file: &proto::FileEvent,
-    key: Option<proto::PathKey>,
-) -> Result<(), ImportError> {
-    build.meta.end = build.meta.end.max(time);
-    build.files.push(FileEvent {
-        time,
-        process: known(build, file.process)?,
-        op: file.op,
-        flags: file.flags,
-        path: seen.path(&mut build.strings, file.path, key),
-        to: file.to.map_or(StrId::EMPTY, |to| build.strings.intern(to)),
+/// Kept apart from the other records, so that a browser optimises it in a moment.
+#[inline(never)]
+fn add_run(build: &mut Build, seen: &mut Seen, run: &proto::Run) -> Result<(), ImportError> {
+    let (process, mut latest) = (known(build, run.process)?, 0);
+    let events = run.events().map(|(time, key)| {
+        latest = latest.max(time);
+        (time, seen.path(&mut build.strings, run, key))
     });
+    build.files.push_alike(process, run.op, events);
+    build.meta.end = build.meta.end.max(check_time(latest)?);
     Ok(())
 }
 

@@ -1,0 +1,53 @@
+//! File events in bulk, which are most of a recording.
+
+use crate::interning::{Dictionary, Table};
+use crate::{FileEvent, FileFlags, FileOp, Record};
+
+/// A small number that always stands for the same path within one reading.
+pub type PathKey = usize;
+
+pub enum Piece<'a> {
+    /// With its time in nanoseconds.
+    One(u64, Record<'a>),
+    Run(Run<'a>),
+}
+
+/// File events that follow each other, and differ in nothing but their time and path.
+pub struct Run<'a> {
+    pub process: u32,
+    pub op: FileOp,
+    /// Each one's time, and its path's id in `strings`.
+    pub(crate) events: &'a [(u64, usize)],
+    pub(crate) strings: &'a Dictionary,
+    pub(crate) first_key: PathKey,
+}
+
+impl<'a> Run<'a> {
+    #[inline(always)]
+    pub fn events(&self) -> impl Iterator<Item = (u64, PathKey)> {
+        self.events.iter().map(|&(time_ns, id)| (time_ns, self.first_key + id))
+    }
+
+    pub fn path(&self, key: PathKey) -> &'a [u8] {
+        let id = key.checked_sub(self.first_key).map(|id| id as u64);
+        self.strings.get(Table::Values, id).unwrap_or_default()
+    }
+}
+
+impl<'a> Piece<'a> {
+    pub(crate) fn visit_each<E>(
+        self,
+        mut visit: impl FnMut(u64, Record<'a>, Option<PathKey>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let run = match self {
+            Self::One(time_ns, record) => return visit(time_ns, record, None),
+            Self::Run(run) => run,
+        };
+        for (time_ns, key) in run.events() {
+            let (process, op, path) = (run.process, run.op, run.path(key));
+            let event = FileEvent { process, op, flags: FileFlags::empty(), path, to: None };
+            visit(time_ns, Record::File(event), Some(key))?;
+        }
+        Ok(())
+    }
+}
