@@ -22,7 +22,7 @@ pub struct Args {
     /// The format to write
     #[arg(long, value_parser = format_parser())]
     format: Target,
-    /// Write to this file instead of standard output; for parquet, add to this folder
+    /// Write to this file instead of standard output (`-`); for parquet, add to this folder
     #[arg(short, long, value_name = "OUT", required_if_eq("format", PARQUET))]
     output: Option<PathBuf>,
 }
@@ -44,8 +44,12 @@ fn format_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 pub fn run(Args { files, format, output }: Args) -> anyhow::Result<ExitCode> {
+    let output = output.filter(|path| path != Path::new("-"));
     match (format, &files[..]) {
-        (Target::Tables, _) => to_tables(&files, &output.unwrap_or_default())?,
+        (Target::Tables, _) => {
+            let folder = output.context("--format parquet needs a folder, not standard output")?;
+            to_tables(&files, &folder)?;
+        }
         (Target::File(format), [file]) => to_file(file, format, output)?,
         (Target::File(_), _) => bail!("only --format parquet takes several files"),
     }

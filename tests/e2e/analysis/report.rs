@@ -91,3 +91,17 @@ fn bad_usage_exits_with_2_and_an_export_never_replaces_its_input() {
     assert_eq!(status(&["export", RECORDING, "--format", "csv", "-o", RECORDING]), Some(1));
     assert_eq!(recording.report(&[])["process_count"], 1);
 }
+
+#[test]
+fn a_dash_stands_for_standard_output() {
+    let scratch = Scratch::new();
+    scratch.record(&[], &["true"]);
+    let export = |format, rest: &[&str]| {
+        scratch.buildprof(&["export", RECORDING, "--format", format]).args(rest).output().unwrap()
+    };
+    let csv = export("csv", &["-o", "-"]).stdout;
+    assert!(csv.starts_with(b"id,") && csv == export("csv", &[]).stdout);
+    let refused = export("parquet", &["-o", "-"]);
+    assert!(!refused.status.success() && text(&refused.stderr).contains("needs a folder"));
+    assert!(!scratch.path("-").exists());
+}
