@@ -7,6 +7,8 @@ import {PLUGINS} from './plugins';
 import {DropTarget} from './shell/drop';
 import {page} from './shell/page';
 
+const LONGEST_BLANK_MS = 250;
+
 const app = new App(PLUGINS);
 const drop = new DropTarget(app);
 
@@ -25,11 +27,16 @@ onSettingsChange(redraw);
 document.fonts.addEventListener('loadingdone', redraw);
 afterEachFrame(() => app.publishState());
 
-void app.router.follow();
-m.mount(document.getElementById('app') ?? document.body, {
-  onupdate: () => repaint(),
-  view() {
-    document.documentElement.dataset.theme = currentTheme();
-    return page(app, drop);
-  },
-});
+function mount(): void {
+  m.mount(document.getElementById('app') ?? document.body, {
+    onupdate: () => repaint(),
+    view() {
+      document.documentElement.dataset.theme = currentTheme();
+      return page(app, drop);
+    },
+  });
+}
+
+// Drawing would hold up a link's recording on its way to the analyzer, so that goes first.
+const patience = new Promise((resolve) => setTimeout(resolve, LONGEST_BLANK_MS));
+void Promise.race([app.router.follow(), app.loader.firstAnalysisBegun, patience]).finally(mount);

@@ -2,7 +2,7 @@ import {statSync, truncateSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import * as format from '../src/base/format';
 import {expect, recording, report, test} from './support/fixtures';
-import {BUILDPROF, buildprofOpen, REPOSITORY, run} from './support/tools';
+import {BUILDPROF, buildprofOpen, REPOSITORY, run, synthesise} from './support/tools';
 
 test('the landing page opens its example, and asks no other host for anything @firefox', async ({
   page,
@@ -195,4 +195,24 @@ test.describe('from the command line', () => {
     await page.reload();
     await expect(page.locator('.build-title')).toHaveText('make -j4');
   });
+});
+
+test('a very large build’s timeline does not wait for its findings', async ({page, viewer}) => {
+  synthesise(recording('very-large'), 21_000, 0, 8);
+  const asked: string[] = [];
+  page.on('console', (message) => asked.push(message.text()));
+  await page.addInitScript(() => {
+    window.Worker = class extends Worker {
+      override postMessage(request: {call: string; argument: {name: string}}) {
+        if (request.call === 'ask') console.log(request.argument.name);
+        super.postMessage(request);
+      }
+    };
+  });
+  await viewer.open('very-large');
+  await expect(viewer.panel.getByRole('heading', {name: 'Findings'})).toBeVisible();
+  expect([...new Set(asked)].filter((it) => ['slices', 'findings'].includes(it))).toEqual([
+    'slices',
+    'findings',
+  ]);
 });

@@ -40,6 +40,8 @@ export class Loader {
   loading?: Loading;
   readonly pageCopy = new PageCopy();
   private spare?: Engine = new Engine();
+  private onAnalysisBegun?: () => void;
+  readonly firstAnalysisBegun = new Promise<void>((resolve) => (this.onAnalysisBegun = resolve));
 
   constructor(private readonly audience: Audience) {}
 
@@ -58,7 +60,7 @@ export class Loader {
         await engine.started;
         await engine.call('checkFileSize', only?.size ?? 0);
         const recording = await (only ? recordingOfFile(only) : this.merge(files, engine));
-        return analyse(recording, loading, engine);
+        return this.analyse(recording, loading, engine);
       },
     );
   }
@@ -75,8 +77,20 @@ export class Loader {
         if (running)
           return new Trace(engine, recording, await engine.ask('overview', null), running);
       }
-      return analyse(await readRecording(source, loading), loading, engine);
+      return this.analyse(await readRecording(source, loading), loading, engine);
     });
+  }
+
+  private async analyse(recording: Recording, loading: Loading, engine: Engine): Promise<Trace> {
+    loading.report('Waiting for the analyzer to load');
+    await engine.started;
+    loading.report(`Analysing ${format.bytes(recording.content.size)}`);
+    const loaded = engine.call('load', recording.content).catch((error: unknown) => {
+      throw new OpenError(format.describeError(error), [FORMATS]);
+    });
+    this.onAnalysisBegun?.();
+    const [, overview] = await Promise.all([loaded, engine.ask('overview', null)]);
+    return new Trace(engine, recording, overview);
   }
 
   private async merge(files: File[], engine: Engine): Promise<Recording> {
@@ -112,15 +126,4 @@ export class Loader {
     redraw();
     return trace;
   }
-}
-
-async function analyse(recording: Recording, loading: Loading, engine: Engine): Promise<Trace> {
-  loading.report('Waiting for the analyzer to load');
-  await engine.started;
-  loading.report(`Analysing ${format.bytes(recording.content.size)}`);
-  const loaded = engine.call('load', recording.content).catch((error: unknown) => {
-    throw new OpenError(format.describeError(error), [FORMATS]);
-  });
-  const [, overview] = await Promise.all([loaded, engine.ask('overview', null)]);
-  return new Trace(engine, recording, overview);
 }

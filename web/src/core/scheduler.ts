@@ -61,3 +61,13 @@ export function addPainter(paint: () => void): () => void {
   repaint();
   return () => painters.delete(paint);
 }
+
+/** Ends once the next frame's painters have all run. */
+export function afterPainting(): Promise<void> {
+  return new Promise((resolve) => {
+    const remove = addPainter(() => {
+      remove();
+      resolve();
+    });
+  });
+}

@@ -8,13 +8,15 @@ import {Flows} from './flows';
 import type {Live} from './live';
 import {newNote, type Note} from './notes';
 import type {Recording} from './recording';
-import {redraw} from './scheduler';
+import {afterPainting, redraw} from './scheduler';
 import {Search} from './search';
 import {itemOf, NOTHING, type Selection} from './selection';
 import {Drawer, SELECTION_TAB} from './tabs';
 import {TrackTree, type Track} from './tracks';
 import type {Viewpoint} from './viewpoint';
 import {Viewport} from './viewport';
+
+const MANY_PROCESSES = 20_000;
 
 /** An open recording, and how it is being looked at. */
 export class Trace implements Viewpoint {
@@ -63,6 +65,8 @@ export class Trace implements Viewpoint {
   }
 
   private async askForFindings(): Promise<void> {
+    // Those of a very large build would keep the timeline's own questions waiting.
+    if (this.overview.counts.processes > MANY_PROCESSES) await afterPainting();
     try {
       this.findings = this.live ? [] : await this.engine.ask('findings', null);
     } catch (error) {

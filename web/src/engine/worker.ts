@@ -38,11 +38,9 @@ function answer({name, question, isInFull}: Calls['ask'][0]): string {
 }
 
 async function perform({call, argument}: Request<Calls>): Promise<unknown> {
-  if (call === 'start') instance = init({module_or_path: argument});
+  if (call === 'start') return (instance = init({module_or_path: argument})).then(() => null);
   await instance;
   switch (call) {
-    case 'start':
-      return null;
     case 'checkFileSize':
       checkFileSize(argument);
       return null;
