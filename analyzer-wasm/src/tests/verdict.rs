@@ -55,6 +55,13 @@ fn a_driver_that_sleeps_is_waiting() {
 }
 
 #[test]
+fn a_client_is_not_blamed_for_the_server_that_it_started() {
+    let client = "0 8 bazel build | cpu 0.05\n 0 0.1 daemonize";
+    let verdict = judge(&format!("{client}\n  0.1 8 bazel server\n   6 8 cc -c a.c")).verdict;
+    assert!(verdict.message.contains("`bazel server` took 5.90 s"), "{verdict:?}");
+}
+
+#[test]
 fn what_cannot_be_known_is_not_judged() {
     let cut = analyse_with("0 4 make\n 0 4 a", |build| build.meta.complete = false);
     assert_eq!(Judgement::new(&cut, true).verdict.kind, Incomplete);

@@ -2,7 +2,7 @@
 
 use super::VerdictKind;
 use super::ledger::LedgerRow;
-use super::occupancy::Occupancy;
+use super::occupancy::{ASLEEP, Occupancy};
 use crate::analysis::{Analysis, Category, JobId, Order, Scenario, WaitKind};
 use crate::model::{Column, Nanos, ProcessId};
 use crate::text::{counted, duration, duration_s, percent};
@@ -181,7 +181,7 @@ impl Evidence<'_> {
         let analysis = self.analysis;
         let own_time = |job: &JobId| match analysis.job(*job) {
             job if job.is_driver() && !analysis.configures(job.process) => {
-                analysis.self_time(job.process)
+                self.driver_time(job.process)
             }
             job if self.actions[job.process] == Category::BuildSystem => job.span.duration(),
             _ => 0,
@@ -198,6 +198,14 @@ impl Evidence<'_> {
             analysis.label(process),
             duration(own_time(&costliest)),
         )
+    }
+
+    /// A client sleeps while the server that it started works, and that is no child of its own.
+    fn driver_time(&self, driver: ProcessId) -> Nanos {
+        let own = self.analysis.self_time(driver);
+        let awake = own - self.analysis.idle_time(driver);
+        let is_measured = self.analysis.build().processes.cpu(driver).is_some();
+        if is_measured && (awake as f64) < ASLEEP * own as f64 { awake } else { own }
     }
 
     /// The label of the job with the most of some time, and that time.

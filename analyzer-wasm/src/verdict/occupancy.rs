@@ -39,7 +39,7 @@ impl Idleness {
 }
 
 /// With less of a core than this and no job, the build system waits, as for a lock.
-const ASLEEP: f64 = 0.1;
+pub(super) const ASLEEP: f64 = 0.1;
 
 const BOUNDS: [VerdictKind; 5] = [
     VerdictKind::CpuBound,
