@@ -27,16 +27,21 @@ onSettingsChange(redraw);
 document.fonts.addEventListener('loadingdone', redraw);
 afterEachFrame(() => app.publishState());
 
+function applyTheme(): void {
+  document.documentElement.dataset.theme = currentTheme();
+}
+
 function mount(): void {
   m.mount(document.getElementById('app') ?? document.body, {
     onupdate: () => repaint(),
     view() {
-      document.documentElement.dataset.theme = currentTheme();
+      applyTheme();
       return page(app, drop);
     },
   });
 }
 
+applyTheme();
 // Drawing would hold up a link's recording on its way to the analyzer, so that goes first.
 const patience = new Promise((resolve) => setTimeout(resolve, LONGEST_BLANK_MS));
 void Promise.race([app.router.follow(), app.loader.firstAnalysisBegun, patience]).finally(mount);
