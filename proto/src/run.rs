@@ -6,6 +6,7 @@ use crate::{FileEvent, FileFlags, FileOp, Record};
 /// A small number that always stands for the same path within one reading.
 pub type PathKey = usize;
 
+#[allow(clippy::large_enum_variant, reason = "each is visited at once, and never stored")]
 pub enum Piece<'a> {
     /// With its time in nanoseconds.
     One(u64, Record<'a>),
