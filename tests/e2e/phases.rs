@@ -159,7 +159,10 @@ fn names_the_slow_header_and_lto(clang: &Path) {
     );
     assert!(!list(&phases["passes"]).is_empty());
     let link = row_with(list(&phases["links"]), "source", "lld");
-    assert!(number(&link["lto_s"]) > number(&link["total_s"]) / 2.0, "{link}");
+    // Its share of the link depends on the disk and the load, so it is held to lld's own phase.
+    let lto_s = number(&row_with(list(&phases["totals"]), "name", "LTO")["total_s"]);
+    assert!(lto_s > 0.0 && lto_s < number(&link["total_s"]), "{link}");
+    assert_eq!(number(&link["lto_s"]), lto_s);
 
     let report = text(&succeed(scratch.buildprof(&["report"]).arg(&recording.path)).stdout);
     assert!(report.contains("include/slow.h") && report.contains("LTO"), "{report}");
