@@ -33,6 +33,12 @@ impl<'a> Run<'a> {
         let id = key.checked_sub(self.first_key).map(|id| id as u64);
         self.strings.get(Table::Values, id).unwrap_or_default()
     }
+
+    #[inline(always)]
+    pub fn record(&self, key: PathKey) -> Record<'a> {
+        let (process, op, path) = (self.process, self.op, self.path(key));
+        Record::File(FileEvent { process, op, flags: FileFlags::empty(), path, to: None })
+    }
 }
 
 impl<'a> Piece<'a> {
@@ -45,9 +51,7 @@ impl<'a> Piece<'a> {
             Self::Run(run) => run,
         };
         for (time_ns, key) in run.events() {
-            let (process, op, path) = (run.process, run.op, run.path(key));
-            let event = FileEvent { process, op, flags: FileFlags::empty(), path, to: None };
-            visit(time_ns, Record::File(event), Some(key))?;
+            visit(time_ns, run.record(key), Some(key))?;
         }
         Ok(())
     }

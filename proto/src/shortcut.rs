@@ -23,7 +23,7 @@ struct PlainEvent {
 }
 
 /// Takes plain events off the front while they are of one kind and name a known path. Fills
-/// `events` with each one's time and path. It calls nothing, so a browser optimises it in a moment.
+/// `events` with each one's time and path. It is kept apart, so a browser optimises it in a moment.
 #[inline(never)]
 pub fn take_run(
     packets: &mut &[u8],

@@ -25,18 +25,8 @@ const MAX_CAVEATS: usize = 16;
 const BYTES_FOR_A_FILE_EVENT: usize = 8;
 
 fn read(mut bytes: &[u8], build: &mut Build) -> Result<(), ImportError> {
-    build.meta.real_processes = true;
     build.files.reserve(bytes.len() / BYTES_FOR_A_FILE_EVENT);
-    let mut reading = Reading::default();
-    let ending = proto::read_pieces(&mut bytes, |piece| {
-        match piece {
-            Piece::One(time, record) => reading.add(build, check_time(time)?, record)?,
-            Piece::Run(run) => add_run(build, &mut reading.seen, &run)?,
-        }
-        check_size(build)
-    })?;
-    reading.finish(build, ending);
-    Ok(())
+    read_where(&mut bytes, build, |_| true)
 }
 
 pub(super) fn read_where(
@@ -46,14 +36,24 @@ pub(super) fn read_where(
 ) -> Result<(), ImportError> {
     build.meta.real_processes = true;
     let mut reading = Reading::default();
-    let ending = proto::read_with_keys(source, |time, record, _| {
-        if keep(&record) {
-            reading.add(build, check_time(time)?, record)?;
-            check_size(build)?;
+    let ending = proto::read_pieces(source, |piece| {
+        match piece {
+            Piece::One(_, record) if !keep(&record) => {}
+            Piece::One(time, record) => reading.add(build, check_time(time)?, record)?,
+            Piece::Run(run) => add_run(build, &mut reading.seen, &run, &mut keep)?,
         }
-        Ok::<_, ImportError>(())
+        check_size(build)
     })?;
-    reading.finish(build, ending);
+    reading.allowance.apply(build);
+    match ending {
+        Ending::Whole => {}
+        Ending::Unfinished => {
+            mark_incomplete(build, "the recorder was stopped or the file was cut short");
+        }
+        Ending::Damaged { offset } => {
+            mark_incomplete(build, &format!("the file is damaged from byte {offset} on"));
+        }
+    }
     Ok(())
 }
 
@@ -89,19 +89,6 @@ impl Reading {
             _ => {}
         }
         add(build, &mut self.seen, &mut self.rules, time, record)
-    }
-
-    fn finish(self, build: &mut Build, ending: Ending) {
-        self.allowance.apply(build);
-        match ending {
-            Ending::Whole => {}
-            Ending::Unfinished => {
-                mark_incomplete(build, "the recorder was stopped or the file was cut short");
-            }
-            Ending::Damaged { offset } => {
-                mark_incomplete(build, &format!("the file is damaged from byte {offset} on"));
-            }
-        }
     }
 }
 
@@ -175,9 +162,15 @@ fn add(
 
 /// Kept apart from the other records, so that a browser optimises it in a moment.
 #[inline(never)]
-fn add_run(build: &mut Build, seen: &mut Seen, run: &proto::Run) -> Result<(), ImportError> {
+fn add_run(
+    build: &mut Build,
+    seen: &mut Seen,
+    run: &proto::Run,
+    keep: &mut impl FnMut(&Record) -> bool,
+) -> Result<(), ImportError> {
     let (process, mut latest) = (known(build, run.process)?, 0);
-    let events = run.events().map(|(time, key)| {
+    let kept = run.events().filter(|&(_, key)| keep(&run.record(key)));
+    let events = kept.map(|(time, key)| {
         latest = latest.max(time);
         (time, seen.path(&mut build.strings, run, key))
     });
