@@ -29,6 +29,7 @@ impl<'a> Run<'a> {
         self.events.iter().map(|&(time_ns, id)| (time_ns, self.first_key + id))
     }
 
+    #[inline(always)]
     pub fn path(&self, key: PathKey) -> &'a [u8] {
         let id = key.checked_sub(self.first_key).map(|id| id as u64);
         self.strings.get(Table::Values, id).unwrap_or_default()

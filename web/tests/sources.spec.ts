@@ -64,6 +64,14 @@ const FAULTS: [string, RequestListener][] = [
       out.write(bytes(), () => out.socket?.end());
     },
   ],
+  [
+    'the connection was cut before all 99.0 kB',
+    (_, out) => {
+      const headers = {'content-length': 99_000, 'content-type': 'application/octet-stream'};
+      out.writeHead(200, {...OPEN_TO_ALL, ...headers});
+      out.write(bytes(), () => out.socket?.end());
+    },
+  ],
 ];
 for (const [words, answer] of FAULTS) {
   test(`a fetch that fails names its cause: ${words}`, async ({page, viewer, network}) => {

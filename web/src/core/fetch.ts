@@ -11,6 +11,8 @@ export interface Progress {
   report(stage: string, done?: number): void;
 }
 
+const MOST_BYTES_AT_ONCE = 32e6;
+
 const SIGN_IN = [
   'If the server wants you to sign in, open the link in another tab, download the file and drop it here.',
 ];
@@ -65,8 +67,12 @@ async function explainFailure(url: URL, signal: AbortSignal): Promise<OpenError>
 
 type Chunk = Uint8Array<ArrayBuffer>;
 
-async function readBody(response: Response, host: string, progress: Progress): Promise<Chunk[]> {
-  const total = Number(response.headers.get('content-length')) || undefined;
+async function readBody(
+  response: Response,
+  host: string,
+  total: number | undefined,
+  progress: Progress,
+): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
   let received = 0;
   const write = (chunk: Chunk) => {
@@ -80,6 +86,13 @@ async function readBody(response: Response, host: string, progress: Progress): P
     throw new Refusal(`the connection was cut after ${format.bytes(received)}${whole}`);
   });
   return chunks;
+}
+
+/** Spares the page every chunk. Its progress is unseen, so it is only for what comes in a moment. */
+function readAtOnce(response: Response, size: number): Promise<Blob> {
+  return response.blob().catch(() => {
+    throw new Refusal(`the connection was cut before all ${format.bytes(size)} had come`);
+  });
 }
 
 function isWebPage(chunks: Chunk[]): boolean {
@@ -101,7 +114,13 @@ async function fetchBlob(url: URL, progress: Progress): Promise<Blob> {
     const advice = [401, 403].includes(status) ? SIGN_IN : [];
     throw new Refusal(`the server answered ${status} ${statusText}`.trim(), advice);
   }
-  const chunks = await readBody(response, url.host, progress);
+  const size = Number(response.headers.get('content-length')) || undefined;
+  const isBinary = response.headers.get('content-type') === 'application/octet-stream';
+  if (isLoopback(url) && isBinary && size !== undefined && size <= MOST_BYTES_AT_ONCE) {
+    progress.report(`Waiting for ${format.bytes(size)} from ${url.host}`);
+    return readAtOnce(response, size);
+  }
+  const chunks = await readBody(response, url.host, size, progress);
   if (isWebPage(chunks)) {
     throw new Refusal('the server sent a web page in its place, such as a sign-in page', SIGN_IN);
   }
