@@ -37,10 +37,22 @@ const narrowFont: Plugin = {
   },
 };
 
+/** The entry imports its other chunks late, but they should be on their way from the start. */
+const preloadChunks: Plugin = {
+  name: 'preload-chunks',
+  transformIndexHtml(_, {chunk}) {
+    return (chunk?.dynamicImports ?? []).map((name) => ({
+      tag: 'link',
+      attrs: {rel: 'modulepreload', crossorigin: true, href: `./${name}`},
+      injectTo: 'head',
+    }));
+  },
+};
+
 export default defineConfig({
   base: './',
   logLevel: 'warn',
-  plugins: [extraFiles, narrowFont],
+  plugins: [extraFiles, narrowFont, preloadChunks],
   worker: {format: 'es'},
   optimizeDeps: {exclude: ['@sqlite.org/sqlite-wasm']},
   build: {

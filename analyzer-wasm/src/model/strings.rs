@@ -35,19 +35,23 @@ impl Default for Strings {
 
 impl Strings {
     pub fn intern(&mut self, text: &[u8]) -> StrId {
-        self.find(text).unwrap_or_else(|| {
+        let hash = self.hasher.hash_one(text);
+        self.find_hashed(hash, text).unwrap_or_else(|| {
             let id = StrId::from_index(self.count());
             self.bytes.extend_from_slice(text);
             self.bounds.push(self.bytes.len());
             let Self { bytes, bounds, table, hasher } = self;
-            let hash = |id: &StrId| hasher.hash_one(slice(bytes, bounds, *id));
-            table.insert_unique(hash(&id), id, hash);
+            table.insert_unique(hash, id, |&id| hasher.hash_one(slice(bytes, bounds, id)));
             id
         })
     }
 
     pub fn find(&self, text: &[u8]) -> Option<StrId> {
-        self.table.find(self.hasher.hash_one(text), |&id| self.bytes(id) == text).copied()
+        self.find_hashed(self.hasher.hash_one(text), text)
+    }
+
+    fn find_hashed(&self, hash: u64, text: &[u8]) -> Option<StrId> {
+        self.table.find(hash, |&id| self.bytes(id) == text).copied()
     }
 
     pub fn bytes(&self, id: StrId) -> &[u8] {
@@ -71,6 +75,7 @@ impl Strings {
     }
 }
 
+#[inline(always)]
 fn slice<'a>(bytes: &'a [u8], bounds: &[usize], id: StrId) -> &'a [u8] {
     &bytes[bounds[id.index()]..bounds[id.index() + 1]]
 }

@@ -35,9 +35,14 @@ export class App {
   /** Takes the files that the picker returns, if they are not simply to be opened. */
   onFilePicked?: (files: File[]) => void;
   private toastTimer?: number;
+  private plugins: Plugin[] = [];
+  private onActivated?: () => void;
+  readonly activated = new Promise<void>((resolve) => (this.onActivated = resolve));
 
-  constructor(private readonly plugins: Plugin[]) {
+  activate(plugins: Plugin[]): void {
+    this.plugins = plugins;
     for (const plugin of plugins) plugin.onActivate?.(this);
+    this.onActivated?.();
   }
 
   get allCommands(): Command[] {

@@ -28,6 +28,8 @@ export class Loading implements Progress {
 
 interface Audience {
   problem?: Problem;
+  /** Until then it can show no trace. */
+  readonly activated: Promise<void>;
   say(message: string): void;
   publishState(): void;
 }
@@ -117,7 +119,11 @@ export class Loader {
     const cancelled = new Promise<undefined>((resolve) => {
       loading.signal.addEventListener('abort', () => resolve(undefined));
     });
-    const trace = await Promise.race([make(loading, engine), cancelled]).catch((error: unknown) => {
+    const made = make(loading, engine).then(async (trace) => {
+      await this.audience.activated;
+      return trace;
+    });
+    const trace = await Promise.race([made, cancelled]).catch((error: unknown) => {
       this.audience.problem = problemWith(`open ${name}`, error);
       return undefined;
     });

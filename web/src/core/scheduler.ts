@@ -1,16 +1,20 @@
 // Two kinds of update: `redraw` renders the DOM and the canvases, `repaint` only the canvases.
 
-import m from 'mithril';
-
 /** Given the milliseconds since the last frame. Returns whether it wants another. */
 type Animation = (elapsed: number) => boolean;
+
+interface Screen {
+  render(): void;
+  /** Called last in each frame. */
+  end(): void;
+}
 
 const painters = new Set<() => void>();
 const animations = new Set<Animation>();
 let frame: number | undefined;
 let lastFrameTime = 0;
 let needsRender = false;
-let onFrameEnd: (() => void) | undefined;
+let screen: Screen | undefined;
 
 function runFrame(time: number): void {
   const elapsed = Math.min(100, time - lastFrameTime);
@@ -20,16 +24,17 @@ function runFrame(time: number): void {
   }
   if (needsRender) {
     needsRender = false;
-    m.redraw.sync();
+    screen?.render();
   }
   frame = undefined;
   for (const paint of painters) paint();
   if (animations.size > 0) repaint();
-  onFrameEnd?.();
+  screen?.end();
 }
 
-export function afterEachFrame(listener: () => void): void {
-  onFrameEnd = listener;
+export function takeFrames(taker: Screen): void {
+  screen = taker;
+  repaint();
 }
 
 export function repaint(): void {

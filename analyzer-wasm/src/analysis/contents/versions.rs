@@ -185,6 +185,7 @@ impl<'a> Playback<'a> {
             || is_bookkeeping
     }
 
+    #[inline(always)]
     fn read(&mut self, event: FileEventId, name: NameId, actor: Option<JobId>) {
         let Some(job) = actor else { return };
         let version = self.content(name);

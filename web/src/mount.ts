@@ -1,0 +1,35 @@
+// Puts the app on the screen, and lets it take input.
+
+import m from 'mithril';
+import type {App} from './core/app';
+import {commandForKey} from './core/commands';
+import {redraw, repaint, takeFrames} from './core/scheduler';
+import {currentTheme, onSettingsChange} from './core/settings';
+import {PLUGINS} from './plugins';
+import {DropTarget} from './shell/drop';
+import {page} from './shell/page';
+
+function runHotkey(app: App, event: KeyboardEvent): void {
+  const command =
+    app.dialog || event.defaultPrevented ? undefined : commandForKey(app.allCommands, event);
+  if (!command) return;
+  event.preventDefault();
+  app.run(command.id);
+}
+
+export function mount(app: App): void {
+  app.activate(PLUGINS);
+  const drop = new DropTarget(app);
+  addEventListener('keydown', (event) => runHotkey(app, event));
+  addEventListener('resize', redraw);
+  onSettingsChange(redraw);
+  document.fonts.addEventListener('loadingdone', redraw);
+  takeFrames({render: () => m.redraw.sync(), end: () => app.publishState()});
+  m.mount(document.getElementById('app') ?? document.body, {
+    onupdate: () => repaint(),
+    view() {
+      document.documentElement.dataset.theme = currentTheme();
+      return page(app, drop);
+    },
+  });
+}
