@@ -3,7 +3,7 @@
 import m from 'mithril';
 import type {App} from './core/app';
 import {commandForKey} from './core/commands';
-import {redraw, repaint, takeFrames} from './core/scheduler';
+import {redraw, repaint, setFrameHooks} from './core/scheduler';
 import {currentTheme, onSettingsChange} from './core/settings';
 import {PLUGINS} from './plugins';
 import {DropTarget} from './shell/drop';
@@ -24,7 +24,7 @@ export function mount(app: App): void {
   addEventListener('resize', redraw);
   onSettingsChange(redraw);
   document.fonts.addEventListener('loadingdone', redraw);
-  takeFrames({render: () => m.redraw.sync(), end: () => app.publishState()});
+  setFrameHooks({render: () => m.redraw.sync(), afterFrame: () => app.publishState()});
   m.mount(document.getElementById('app') ?? document.body, {
     onupdate: () => repaint(),
     view() {

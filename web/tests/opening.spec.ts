@@ -69,6 +69,29 @@ test('progress shows while a recording loads', async ({page, viewer}) => {
   await viewer.expectState('ready');
 });
 
+test('a link is followed whole, even if the code that draws comes after the analysis', async ({
+  page,
+  viewer,
+}) => {
+  await page.addInitScript(() => {
+    window.Worker = class extends Worker {
+      constructor(...given: ConstructorParameters<typeof Worker>) {
+        super(...given);
+        this.addEventListener('message', ({data}) => {
+          if (JSON.stringify(data).includes('wall_s')) document.body.dataset.analysed = '';
+        });
+      }
+    };
+  });
+  await page.route('**/assets/mount-*', async (route) => {
+    await page.locator('body[data-analysed]').waitFor({state: 'attached'});
+    await route.continue();
+  });
+  await page.goto(`${viewer.url}#!/?url=/builds/make.buildprof&tab=paths`, {waitUntil: 'commit'});
+  await viewer.expectState('ready');
+  await expect(page.getByRole('tab', {selected: true})).toHaveText('Critical path');
+});
+
 test('a wrong file gets a clear message and leaves the open recording as it was @firefox', async ({
   page,
   viewer,

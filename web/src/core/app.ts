@@ -39,6 +39,7 @@ export class App {
   private onActivated?: () => void;
   readonly activated = new Promise<void>((resolve) => (this.onActivated = resolve));
 
+  /** The plugins draw, so they come with the code that does. */
   activate(plugins: Plugin[]): void {
     this.plugins = plugins;
     for (const plugin of plugins) plugin.onActivate?.(this);

@@ -3,10 +3,10 @@
 /** Given the milliseconds since the last frame. Returns whether it wants another. */
 type Animation = (elapsed: number) => boolean;
 
-interface Screen {
+/** The parts of a frame that are not the canvases'. */
+interface FrameHooks {
   render(): void;
-  /** Called last in each frame. */
-  end(): void;
+  afterFrame(): void;
 }
 
 const painters = new Set<() => void>();
@@ -14,7 +14,7 @@ const animations = new Set<Animation>();
 let frame: number | undefined;
 let lastFrameTime = 0;
 let needsRender = false;
-let screen: Screen | undefined;
+let hooks: FrameHooks | undefined;
 
 function runFrame(time: number): void {
   const elapsed = Math.min(100, time - lastFrameTime);
@@ -24,16 +24,16 @@ function runFrame(time: number): void {
   }
   if (needsRender) {
     needsRender = false;
-    screen?.render();
+    hooks?.render();
   }
   frame = undefined;
   for (const paint of painters) paint();
   if (animations.size > 0) repaint();
-  screen?.end();
+  hooks?.afterFrame();
 }
 
-export function takeFrames(taker: Screen): void {
-  screen = taker;
+export function setFrameHooks(given: FrameHooks): void {
+  hooks = given;
   repaint();
 }
 
