@@ -1,7 +1,6 @@
 // Gets a link's recording on its way to the analyzer, and only then loads the code that draws.
 
 import {App} from './core/app';
-import {currentTheme} from './core/settings';
 
 const LONGEST_BLANK_MS = 250;
 
@@ -10,7 +9,6 @@ const app = new App();
 addEventListener('hashchange', () => void app.router.follow());
 addEventListener('unhandledrejection', ({reason}) => app.fail(reason));
 addEventListener('pagehide', () => app.router.flush());
-document.documentElement.dataset.theme = currentTheme();
 
 const patience = new Promise((resolve) => setTimeout(resolve, LONGEST_BLANK_MS));
 void Promise.race([app.router.follow(), app.loader.firstAnalysisBegun, patience]).finally(
