@@ -76,8 +76,10 @@ export class Loader {
         loading.report('Waiting for the build to start');
         const running = await Live.join(live, engine, loading.signal);
         const recording = {name, content: new Blob(), source};
-        if (running)
+        if (running) {
+          this.onAnalysisBegun?.();
           return new Trace(engine, recording, await engine.ask('overview', null), running);
+        }
       }
       return this.analyse(await readRecording(source, loading), loading, engine);
     });
