@@ -25,6 +25,7 @@ mod chunks;
 mod interning;
 mod lanes;
 mod overlay;
+mod pattern;
 mod reader;
 mod record;
 mod rules;

@@ -29,13 +29,16 @@ const SOURCES: &[&str] = &[
     "xtask/src/ui.rs",
 ];
 
-/// A browser optimises each hot function whole, and is quick only with small ones. LLVM makes large
-/// ones by a fixed bonus for inlining what is called once. These scale all else up, which dwarfs it.
-const SPARING_INLINER: &[&str] = &[
+/// A browser optimises each hot function whole, and is quick only with small and simple ones.
+const LLVM_OPTIONS: &[&str] = &[
+    // LLVM gives a fixed bonus for inlining what is called once. These scale all else up, which dwarfs it.
     "-inline-instr-cost=500",
     "-inline-call-penalty=2500",
     "-inline-threshold=4500",
     "-inlinehint-threshold=30000",
+    // Fewer branches that test the same thing twice, and fewer variables in each loop.
+    "-jump-threading-threshold=20",
+    "-disable-lsr",
 ];
 
 #[derive(clap::Args)]
@@ -78,6 +81,7 @@ fn build_analyzer(draft: bool) -> Result<()> {
     cargo.args(["--target", toolchain::WASM_TARGET, "--profile", "wasm"]);
     let mut flags = path_remappings()?;
     flags.push("-Ctarget-feature=+simd128".to_owned());
+    flags.extend(LLVM_OPTIONS.iter().map(|option| format!("-Cllvm-args={option}")));
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     let folder = toolchain::wasm_target_folder().join(toolchain::WASM_TARGET).join("wasm");
     let map = folder.join("analyzer.map");
@@ -88,7 +92,6 @@ fn build_analyzer(draft: bool) -> Result<()> {
         cargo.args(["--config", "profile.wasm.incremental=true"]);
     } else {
         cargo.arg("--").arg(format!("-Clink-arg=-Map={}", map.display()));
-        cargo.args(SPARING_INLINER.iter().map(|option| format!("-Cllvm-args={option}")));
     }
     shell::run(&mut cargo)?;
     let mut bound = wasm_bindgen_cli_support::Bindgen::new()
