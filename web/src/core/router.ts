@@ -120,14 +120,16 @@ export class Router {
     this.moves++;
     const hasMoved = await change().finally(() => this.moves--);
     if (hasMoved) this.onChange(how);
-    this.flush();
+    // Otherwise the address already leads here.
+    if (how === 'push') this.flush();
     redraw();
   }
 
   private async store(trace?: Trace): Promise<void> {
     this.storing++;
-    // The first frames come first.
-    await new Promise((resolve) => setTimeout(resolve, WRITE_DELAY_MS));
+    // The first answers and their frames come first.
+    do await new Promise((resolve) => setTimeout(resolve, WRITE_DELAY_MS));
+    while (trace && !trace.signal.aborted && !trace.engine.isIdle);
     const recording = trace && !trace.live ? keepRecording(trace.recording) : undefined;
     await Promise.all([recording, this.loader.pageCopy.keep()]);
     this.storing--;

@@ -9,6 +9,9 @@ interface FrameHooks {
   afterFrame(): void;
 }
 
+/** A component that learns its size from one render may ask for another, before either is seen. */
+const MOST_RENDERS = 2;
+
 const painters = new Set<() => void>();
 const animations = new Set<Animation>();
 let frame: number | undefined;
@@ -22,7 +25,7 @@ function runFrame(time: number): void {
   for (const animation of animations) {
     if (!animation(elapsed)) animations.delete(animation);
   }
-  if (needsRender) {
+  for (let renders = 0; needsRender && renders < MOST_RENDERS; renders++) {
     needsRender = false;
     hooks?.render();
   }

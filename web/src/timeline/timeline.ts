@@ -29,6 +29,7 @@ export class Timeline implements m.ClassComponent<Attrs> {
   private readonly painter: TimelinePainter;
   private readonly listening = new AbortController();
   private root!: HTMLElement;
+  private width = 0;
   private height = 0;
 
   constructor({attrs: {trace}}: m.Vnode<Attrs>) {
@@ -53,6 +54,7 @@ export class Timeline implements m.ClassComponent<Attrs> {
     const anchor = () =>
       pointer.position ? clamp(pointer.position.x / this.canvas.clientWidth, 0, 1) : 0.5;
     new Wasd(this.trace.viewport, anchor).listen(signal);
+    this.onResize();
     const resizes = new ResizeObserver(() => this.onResize());
     resizes.observe(root);
     signal.addEventListener('abort', () => resizes.disconnect());
@@ -115,7 +117,9 @@ export class Timeline implements m.ClassComponent<Attrs> {
 
   private onResize(): void {
     const scrolling = this.part('.scrolling');
-    this.height = this.root.clientHeight;
+    const {clientWidth, clientHeight} = this.root;
+    if (clientWidth === this.width && clientHeight === this.height) return;
+    [this.width, this.height] = [clientWidth, clientHeight];
     const scrollbar = scrolling.offsetWidth - scrolling.clientWidth;
     document.documentElement.style.setProperty('--scrollbar', `${scrollbar}px`);
     redraw();
