@@ -8,6 +8,7 @@ import {currentTheme, onSettingsChange} from './core/settings';
 import {PLUGINS} from './plugins';
 import {DropTarget} from './shell/drop';
 import {page} from './shell/page';
+import styles from './styles/index.css?inline';
 
 function runHotkey(app: App, event: KeyboardEvent): void {
   const command =
@@ -17,7 +18,15 @@ function runHotkey(app: App, event: KeyboardEvent): void {
   app.run(command.id);
 }
 
+/** A linked style sheet would be one more file to fetch before any script may run. */
+function adoptStyles(): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  document.adoptedStyleSheets = [sheet];
+}
+
 export function mount(app: App): void {
+  adoptStyles();
   app.activate(PLUGINS);
   const drop = new DropTarget(app);
   addEventListener('keydown', (event) => runHotkey(app, event));

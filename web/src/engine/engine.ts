@@ -52,10 +52,12 @@ export class Engine extends Channel<Calls> {
   }
 
   async ask<K extends Topic>(name: K, question: Question<K>): Promise<Answer<K>> {
-    const send = (isInFull: boolean) =>
-      this.call('ask', {name, question, isInFull}).catch((error: unknown) => {
+    const send = async (isInFull: boolean): Promise<unknown> => {
+      const json = await this.call('ask', {name, question, isInFull}).catch((error: unknown) => {
         throw new Error(`The analyzer could not answer: ${describeError(error)}.`, {cause: error});
       });
+      return JSON.parse(json);
+    };
     const answer = await send(false);
     noteAbridged(answer, () => send(true));
     return answer as Answer<K>;

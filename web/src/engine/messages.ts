@@ -9,6 +9,7 @@ export interface Calls {
   /** A Ninja log without its last build. */
   earlierLog: [Blob, ArrayBuffer];
   merge: [File[], {bytes: ArrayBuffer; repeated: string[]}];
-  ask: [{name: string; question: unknown; isInFull: boolean}, unknown];
+  /** The answer stays JSON, since a copy of its objects would cost as much again as parsing it. */
+  ask: [{name: string; question: unknown; isInFull: boolean}, string];
   exportPerfetto: [null, ArrayBuffer];
 }

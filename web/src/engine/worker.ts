@@ -59,7 +59,7 @@ async function perform({call, argument}: Request<Calls>): Promise<unknown> {
     case 'merge':
       return merge(argument);
     case 'ask':
-      return JSON.parse(answer(argument));
+      return answer(argument);
     case 'exportPerfetto':
       return loaded().exportPerfetto().buffer;
   }
