@@ -1,6 +1,7 @@
 //! `cargo xtask`: set-up, test, bundle and release commands.
 
 mod arm;
+mod bare_panics;
 mod bench;
 mod dist;
 mod example;

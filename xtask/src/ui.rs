@@ -1,6 +1,6 @@
 //! Builds the page, and the archive of it that the binary embeds.
 
-use crate::{manual, shell, toolchain};
+use crate::{bare_panics, manual, shell, toolchain, unused_tables};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use std::fs;
@@ -24,9 +24,11 @@ const SOURCES: &[&str] = &[
     "web/package-lock.json",
     "web/src",
     "web/vite.config.ts",
+    "xtask/src/bare_panics.rs",
     "xtask/src/manual.css",
     "xtask/src/manual.rs",
     "xtask/src/ui.rs",
+    "xtask/src/unused_tables.rs",
 ];
 
 /// A browser optimises each hot function whole, and is quick only with small and simple ones.
@@ -39,6 +41,13 @@ const LLVM_OPTIONS: &[&str] = &[
     // Fewer branches that test the same thing twice, and fewer variables in each loop.
     "-jump-threading-threshold=20",
     "-disable-lsr",
+];
+
+const WASM_OPT_OPTIONS: &[&str] = &[
+    "-Os",
+    "--one-caller-inline-max-function-size=40",
+    // The first addresses are the far end of the stack.
+    "--low-memory-unused",
 ];
 
 #[derive(clap::Args)]
@@ -54,6 +63,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     if args.check {
         return check();
+    }
+    if !path("web/node_modules").exists() {
+        npm(&["ci", "--no-audit", "--no-fund"])?;
     }
     write_types()?;
     build_analyzer(args.draft)?;
@@ -103,10 +115,15 @@ fn build_analyzer(draft: bool) -> Result<()> {
         .remove_name_section(!draft)
         .remove_producers_section(true)
         .generate_output()?;
-    if !draft {
-        crate::unused_tables::blank(bound.wasm_mut(), &fs::read_to_string(map)?)?;
+    if draft {
+        return bound.emit(path(GENERATED));
     }
-    bound.emit(path(GENERATED))
+    unused_tables::blank(bound.wasm_mut(), &fs::read_to_string(map)?)?;
+    bare_panics::trap_at_once(bound.wasm_mut());
+    bound.emit(path(GENERATED))?;
+    let mut wasm_opt = shell::command(path("web/node_modules/.bin/wasm-opt"));
+    let analyzer = path(GENERATED).join("analyzer_bg.wasm");
+    shell::run(wasm_opt.args(WASM_OPT_OPTIONS).arg(&analyzer).arg("-o").arg(&analyzer))
 }
 
 /// Panic messages name source files, and those names must not depend on who built the page.
@@ -123,11 +140,11 @@ fn path_remappings() -> Result<Vec<String>> {
     Ok(prefixes.into_iter().map(flag).collect())
 }
 
+fn npm(args: &[&str]) -> Result<()> {
+    shell::run(shell::command("npm").args(args).current_dir(path("web")))
+}
+
 fn build_page() -> Result<()> {
-    let npm = |args: &[&str]| shell::run(shell::command("npm").args(args).current_dir(path("web")));
-    if !path("web/node_modules").exists() {
-        npm(&["ci", "--no-audit", "--no-fund"])?;
-    }
     npm(&["run", "--silent", "build"])?;
     fs::write(path("web/dist/manual.html"), manual::html()?)?;
     shell::copy(&path(EXAMPLES), &path("web/dist/examples"))
