@@ -10,6 +10,7 @@ import type {Trace} from './trace';
 
 /** Browsers limit how often the address may change. */
 const WRITE_DELAY_MS = 150;
+const LONGEST_STORE_DELAY_MS = 600;
 
 interface Stage {
   readonly trace?: Trace;
@@ -127,9 +128,11 @@ export class Router {
 
   private async store(trace?: Trace): Promise<void> {
     this.storing++;
-    // The first answers and their frames come first.
-    do await new Promise((resolve) => setTimeout(resolve, WRITE_DELAY_MS));
-    while (trace && !trace.signal.aborted && !trace.engine.isIdle);
+    // The first answers and their frames come first, but a reload must soon work.
+    for (let waited = 0; waited < LONGEST_STORE_DELAY_MS; waited += WRITE_DELAY_MS) {
+      await new Promise((resolve) => setTimeout(resolve, WRITE_DELAY_MS));
+      if (trace?.engine.isIdle !== false) break;
+    }
     const recording = trace && !trace.live ? keepRecording(trace.recording) : undefined;
     await Promise.all([recording, this.loader.pageCopy.keep()]);
     this.storing--;
