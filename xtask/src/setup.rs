@@ -188,9 +188,13 @@ fn has_recent_node() -> bool {
     shell::find_program("npm").is_some() && numbers.next().zip(numbers.next()) >= Some(OLDEST_NODE)
 }
 
-fn install_npm_packages(tools: &Tools) -> Result<()> {
+pub fn npm_packages_are_stale() -> bool {
     let changed = |name| fs::metadata(shell::repository().join(name)).and_then(|it| it.modified());
-    if changed("web/node_modules/.package-lock.json").ok() < changed("web/package-lock.json").ok() {
+    changed("web/node_modules/.package-lock.json").ok() < changed("web/package-lock.json").ok()
+}
+
+fn install_npm_packages(tools: &Tools) -> Result<()> {
+    if npm_packages_are_stale() {
         shell::run(&mut tools.npm(&["ci", "--no-audit", "--no-fund"])?)?;
     }
     Ok(())

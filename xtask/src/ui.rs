@@ -1,6 +1,6 @@
 //! Builds the page, and the archive of it that the binary embeds.
 
-use crate::{bare_panics, manual, shell, toolchain, unused_tables};
+use crate::{bare_panics, manual, setup, shell, toolchain, unused_tables};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use std::fs;
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
     if args.check {
         return check();
     }
-    if !path("web/node_modules").exists() {
+    if setup::npm_packages_are_stale() {
         npm(&["ci", "--no-audit", "--no-fund"])?;
     }
     write_types()?;
