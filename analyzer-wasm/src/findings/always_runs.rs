@@ -2,20 +2,15 @@
 
 use super::{Context, Draft, Finding};
 use crate::analysis::Change;
-use crate::rebuild::{CauseKind, RootCause, Steps, Why};
+use crate::rebuild::{CauseKind, RootCause};
 use crate::text::{counted, duration};
 
 const MOST_FINDINGS: usize = 3;
 
 pub(super) fn find(context: &Context) -> Vec<Finding> {
-    let analysis = context.analysis;
-    if !Why::may_be_rebuild(analysis) {
-        return Vec::new();
-    }
-    let why = Why::new(analysis, &Steps::new(analysis), &[]);
     let drags_others =
         |cause: &&RootCause| cause.kind == CauseKind::AlwaysRuns && cause.chain.len() > 1;
-    let mut causes = why.causes.iter().filter(drags_others);
+    let mut causes = context.causes.iter().filter(drags_others);
     let mut findings =
         Vec::from_iter(causes.by_ref().take(MOST_FINDINGS).filter_map(|it| of_cause(context, it)));
     super::mention_rest(&mut findings, causes.count(), "more step");

@@ -3,6 +3,7 @@
 use super::{Draft, Finding, Relief};
 use crate::analysis::{Analysis, Change, Span};
 use crate::model::{Nanos, ProcessId, seconds};
+use crate::rebuild::RootCause;
 use foldhash::HashSet;
 
 const MOST_PROCESSES: usize = 200;
@@ -10,6 +11,8 @@ const GUESSED: &str = "The order of these jobs is guessed, so the gain may be le
 
 pub(super) struct Context<'a> {
     pub analysis: &'a Analysis,
+    /// Why the jobs ran, if this is a rebuild.
+    pub causes: &'a [RootCause],
     /// The least saving that is worth a finding, in nanoseconds.
     pub threshold: f64,
 }

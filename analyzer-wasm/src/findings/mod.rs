@@ -20,6 +20,7 @@ mod wrapper_overhead;
 
 use crate::analysis::{Analysis, Scenario};
 use crate::model::{Nanos, ProcessId};
+use crate::rebuild::{RootCause, Why};
 use crate::sorting::largest_first;
 use crate::text::counted;
 use crate::tools::Fix;
@@ -82,11 +83,16 @@ pub fn threshold(wall: Nanos) -> f64 {
 
 /// Largest saving first.
 pub fn find(analysis: &Analysis) -> Vec<Finding> {
+    find_given(analysis, &Why::causes_of_rebuild(analysis))
+}
+
+/// For a caller that has the causes already.
+pub(crate) fn find_given(analysis: &Analysis, causes: &[RootCause]) -> Vec<Finding> {
     let threshold = threshold(analysis.wall());
     if (analysis.wall() as f64) < threshold {
         return Vec::new();
     }
-    let context = Context { analysis, threshold };
+    let context = Context { analysis, causes, threshold };
     let mut findings: Vec<Finding> = FINDERS.iter().flat_map(|find| find(&context)).collect();
     largest_first(&mut findings, |finding| finding.saving_s);
     findings
@@ -101,7 +107,8 @@ pub fn add_for_machine(
 ) {
     const PREDICTED: &str = "The gain is for the predicted machine.";
     if findings.iter().all(|finding| finding.kind != "needless_order") {
-        let context = Context { analysis, threshold: threshold((wall_s * 1e9) as Nanos) };
+        let threshold = threshold((wall_s * 1e9) as Nanos);
+        let context = Context { analysis, causes: &[], threshold };
         findings.extend(
             needless_order::on_machine(&context, machine).map(|it| it.with_caveat(PREDICTED)),
         );

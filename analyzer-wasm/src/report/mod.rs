@@ -26,6 +26,7 @@ use crate::caches::{self, CacheUse};
 use crate::findings::{self, Finding};
 use crate::model::{ProcessId, Warning, seconds};
 use crate::phases::PhaseSummary;
+use crate::rebuild::Why;
 use crate::tools::{CPP, language_of};
 use crate::verdict::Judgement;
 use crate::warnings;
@@ -199,16 +200,18 @@ impl Report {
     pub fn summary(analysis: &Analysis, remark: Option<String>, style: Style) -> String {
         let may_replay = analysis.leaves().count() <= MOST_JOBS_FOR_SUMMARY_FINDINGS;
         let mut report = Self::headlines(analysis, may_replay);
+        let mut cause = None;
         if may_replay {
-            (report.findings, report.caches) =
-                (findings::find(analysis), caches::collect(analysis));
+            let causes = Why::causes_of_rebuild(analysis);
+            report.findings = findings::find_given(analysis, &causes);
+            report.caches = caches::collect(analysis);
+            cause = rebuild::top_cause(&causes);
         }
         // What headers cost and what a cache held is told from reads that a large build omits.
         let compiles_cpp = |it| analysis.source(it).and_then(language_of) == Some(CPP);
         let lacks_reads = !analysis.build().omitted_reads.is_empty()
             && (!report.caches.is_empty() || analysis.build().processes.ids().any(compiles_cpp));
         let has_all_findings = may_replay && !lacks_reads;
-        let cause = may_replay.then(|| rebuild::top_cause(analysis)).flatten();
         let remarks = Vec::from_iter(remark.into_iter().chain(cause));
         Layout::Terminal(style).write(|page| report.write_summary(page, &remarks, has_all_findings))
     }

@@ -21,11 +21,9 @@ const MOST_PROBLEMS: usize = 30;
 const OTHER_READERS_NAMED: usize = 3;
 
 /// For the summary of a rebuild.
-pub(super) fn top_cause(analysis: &Analysis) -> Option<String> {
-    let why =
-        Why::may_be_rebuild(analysis).then(|| Why::new(analysis, &Steps::new(analysis), &[]))?;
-    let cause = why.causes.first().filter(|cause| cause.kind != CauseKind::Unknown)?;
-    let more = match why.causes.len() {
+pub(super) fn top_cause(causes: &[RootCause]) -> Option<String> {
+    let cause = causes.first().filter(|cause| cause.kind != CauseKind::Unknown)?;
+    let more = match causes.len() {
         1 => String::new(),
         count => format!(" (`buildprof why` has {})", counted(count - 1, "more cause")),
     };

@@ -134,8 +134,16 @@ impl Why {
         links
     }
 
+    /// None for a first build.
+    pub fn causes_of_rebuild(analysis: &Analysis) -> Vec<RootCause> {
+        if !Self::may_be_rebuild(analysis) {
+            return Vec::new();
+        }
+        Self::new(analysis, &Steps::new(analysis), &[]).causes
+    }
+
     /// Whether any job found an output of an earlier build, without which the answer is plain.
-    pub fn may_be_rebuild(analysis: &Analysis) -> bool {
+    fn may_be_rebuild(analysis: &Analysis) -> bool {
         let build = analysis.build();
         build.stamps.iter().any(|stamp| {
             let is_replaced = stamp.moment == Moment::BeforeChange && !stamp.is_new;
