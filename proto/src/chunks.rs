@@ -1,6 +1,8 @@
 //! Gathers packets into Perfetto's compressed chunks.
 
 use crate::perfetto::TracePacket;
+use crate::plain;
+use crate::shortcut::RunKind;
 use crate::wire::{MAX_PACKET_BYTES, begin_frame};
 use flate2::{Compression, write::ZlibEncoder};
 use prost::Message;
@@ -27,18 +29,34 @@ impl<W: Write> Chunks<W> {
         if length > MAX_PACKET_BYTES {
             return Err(io::Error::other(format!("a record of {length} bytes is too large")));
         }
-        if self.pending.len() + length > USUAL_CHUNK_BYTES {
-            self.flush()?;
-        }
+        self.make_room(length)?;
         if length > CHUNK_BYTES {
-            return self.write_plain(packet);
+            return self.write_uncompressed(packet);
         }
         begin_frame(length, &mut self.pending);
         packet.encode_raw(&mut self.pending);
         Ok(())
     }
 
-    pub fn write_plain(&mut self, packet: &TracePacket) -> io::Result<()> {
+    pub fn push_plain_event(
+        &mut self,
+        time_ns: u64,
+        kind: RunKind,
+        path_iid: u64,
+    ) -> io::Result<()> {
+        self.make_room(plain::MOST_BYTES)?;
+        plain::encode(time_ns, kind, path_iid, &mut self.pending);
+        Ok(())
+    }
+
+    fn make_room(&mut self, length: usize) -> io::Result<()> {
+        if self.pending.len() + length > USUAL_CHUNK_BYTES {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    pub fn write_uncompressed(&mut self, packet: &TracePacket) -> io::Result<()> {
         let mut bytes = Vec::new();
         begin_frame(packet.encoded_len(), &mut bytes);
         packet.encode_raw(&mut bytes);
@@ -51,7 +69,7 @@ impl<W: Write> Chunks<W> {
             encoder.write_all(&self.pending)?;
             self.pending.clear();
             let compressed_packets = Some(encoder.finish()?);
-            self.write_plain(&TracePacket { compressed_packets, ..Default::default() })?;
+            self.write_uncompressed(&TracePacket { compressed_packets, ..Default::default() })?;
         }
         self.out.flush()
     }

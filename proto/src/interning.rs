@@ -52,6 +52,11 @@ impl Interner {
         id
     }
 
+    /// For a string that has an id already.
+    pub fn known_id(&self, table: Table, text: &[u8]) -> Option<u64> {
+        self.ids[table as usize].get(text).copied()
+    }
+
     /// The strings that the next packet must define.
     pub fn take_unwritten(&mut self) -> Option<Box<InternedData>> {
         self.unwritten.take()

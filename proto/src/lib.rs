@@ -26,6 +26,7 @@ mod interning;
 mod lanes;
 mod overlay;
 mod pattern;
+mod plain;
 mod reader;
 mod record;
 mod rules;

@@ -8,6 +8,7 @@ use crate::perfetto::track_event::Type;
 use crate::perfetto::{
     DebugAnnotation, ExtensionDescriptor, TracePacket, TrackDescriptor, TrackEvent,
 };
+use crate::shortcut::RunKind;
 use crate::{Exec, FORMAT_VERSION, FileEvent, Header, Imported, Phase, Record, buildprof, wire};
 use std::io::{self, Write};
 
@@ -140,6 +141,13 @@ impl<W: Write> Writer<W> {
     fn file(&mut self, time_ns: u64, file: FileEvent<'_>) -> io::Result<()> {
         let track = process_track(file.process);
         let name = file.op.name().as_bytes();
+        if file.to.is_none()
+            && file.flags.is_empty()
+            && let Some(kind) = self.known_kind(track, name)
+            && let Some(path_iid) = self.strings.known_id(Table::Values, file.path)
+        {
+            return self.chunks.push_plain_event(time_ns, kind, path_iid);
+        }
         let mut event = self.named(Type::Instant, track, wire::FILE_CATEGORY, name);
         event.debug_annotations.push(self.text(wire::PATH, file.path));
         if let Some(to) = file.to {
@@ -153,6 +161,15 @@ impl<W: Write> Writer<W> {
             });
         }
         self.event(time_ns, event)
+    }
+
+    fn known_kind(&self, track_uuid: u64, name: &[u8]) -> Option<RunKind> {
+        Some(RunKind {
+            category_iid: self.strings.known_id(Table::Categories, wire::FILE_CATEGORY)?,
+            name_iid: self.strings.known_id(Table::Names, name)?,
+            annotation_name_iid: self.strings.known_id(Table::AnnotationNames, wire::PATH)?,
+            track_uuid,
+        })
     }
 
     fn phase(&mut self, start_ns: u64, phase: Phase<'_>) -> io::Result<()> {
