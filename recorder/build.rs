@@ -18,7 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     rustc.arg("-Cforce-unwind-tables=yes");
     // `initfirst`: no other constructor may see the variables that load us.
     // `defs`: a missing symbol must fail here, not in every program of a build.
-    rustc.arg("-Clink-args=-nostartfiles -Wl,-z,initfirst,-z,defs");
+    // `norelro`: saves each program a mapping and a page. What we call through is writable anyway.
+    rustc.arg("-Clink-args=-nostartfiles -Wl,-z,initfirst,-z,defs,-z,norelro");
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }

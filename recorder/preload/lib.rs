@@ -8,6 +8,7 @@
 
 mod layout;
 mod log;
+mod names;
 mod start;
 mod streams;
 mod symbols;

@@ -1,15 +1,15 @@
 //! Opens a file for reading and appends its resolved path to the ring.
 
-use crate::AT_FDCWD;
+use crate::{AT_FDCWD, names};
 use crate::layout::{
-    DATA_BYTES, LOGGED_COOKIE, MAX_PATH_BYTES, RECORD_HEADER_BYTES, REPORT_COOKIE, Ring,
+    DATA_BYTES, LOGGED_COOKIE, RECORD_HEADER_BYTES, REPORT_COOKIE, Ring,
 };
 use crate::syscall::{number, syscall};
 use core::ffi::{c_char, c_int};
 use core::mem::transmute;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize};
-use core::{ptr, slice};
+use core::ptr;
 
 /// The access mode, `O_CREAT`, `O_TRUNC`, `O_PATH` and `O_TMPFILE`.
 const NOT_A_PLAIN_READ: c_int = 0o3 | 0o100 | 0o1000 | 0o10000000 | 0o20000000;
@@ -26,7 +26,7 @@ pub struct State {
     lacks_openat2: AtomicBool,
     /// Guards `path` and the ring's head. Nobody waits for it.
     busy: AtomicBool,
-    path: [AtomicU8; MAX_PATH_BYTES],
+    path: names::Buffer,
 }
 
 /// Addresses of `__libc_single_threaded`, `pthread_testcancel` and the kernel's `clock_gettime`.
@@ -52,10 +52,8 @@ pub unsafe fn enable(state: &'static State, ring: usize, libc: Libc) {
 /// Returns the system call's result, or nothing if the open is left to libc and the backstop.
 pub fn open(folder: c_int, path: *const c_char, flags: c_int) -> Option<isize> {
     let (state, ring) = enabled().filter(|_| flags & NOT_A_PLAIN_READ == 0)?;
-    // SAFETY: `enable` stored that variable's address.
-    let single_threaded = unsafe { state.single_threaded.load(Relaxed).as_ref()? };
     // Only libc's `open` can be cancelled while it waits.
-    if single_threaded.load(Relaxed) == 0 && may_block(folder, path) {
+    if !is_single_threaded(state) && may_block(folder, path) {
         return None;
     }
     // SAFETY: `enable` stored that function. Like libc's `open`, it ends a cancelled thread.
@@ -94,8 +92,7 @@ fn open_and_log(
         return file;
     }
     // SAFETY: the kernel has just read `path` as a C string.
-    let resolved = direct.and_then(|_| unsafe { as_resolved(path) });
-    if !log(state, ring, file as usize, resolved) {
+    if !unsafe { log(state, ring, file as usize, direct.and(Some((folder, path)))) } {
         // SAFETY: a null path makes this fail, after the tracer has seen it.
         unsafe { syscall(number::OPENAT, [file as usize, 0, 0, 0, 0], REPORT_COOKIE) };
     }
@@ -125,36 +122,39 @@ fn open_without_links(
     matches!(result, 0..|ENOENT| EINTR).then_some(result)
 }
 
-/// A path without links is already the kernel's name if it is absolute and has nothing to tidy.
+/// `linkless` is the folder and the path that opened it, if they led through no symbolic link.
 ///
 /// # Safety
-/// `path` is a C string that outlives the result.
-unsafe fn as_resolved<'a>(path: *const c_char) -> Option<&'a [u8]> {
-    // SAFETY: the caller's promise.
-    let path = unsafe {
-        // Volatile, or this becomes a call to `strlen`, which the build may have replaced.
-        let length = (0..MAX_PATH_BYTES).find(|&at| path.add(at).read_volatile() == 0)?;
-        slice::from_raw_parts(path.cast::<u8>(), length)
-    };
-    let mut names = path.strip_prefix(b"/")?.split(|&byte| byte == b'/');
-    names.all(|name| !matches!(name, [] | [b'.'] | [b'.', b'.'])).then_some(path)
-}
-
-fn log(state: &State, ring: &Ring, file: usize, resolved: Option<&[u8]>) -> bool {
+/// That path is a C string.
+unsafe fn log(
+    state: &State,
+    ring: &Ring,
+    file: usize,
+    linkless: Option<(c_int, *const c_char)>,
+) -> bool {
     if pid() != state.owner_pid.load(Relaxed) || state.busy.swap(true, Acquire) {
         return false;
     }
     let time_ns = now_ns(state);
-    let logged = match resolved {
-        Some(path) => append(ring, time_ns, path.iter().copied()),
-        None => resolve(file, &state.path)
-            .is_some_and(|path| append(ring, time_ns, path.iter().map(|byte| byte.load(Relaxed)))),
-    };
+    let spelt_out = linkless.and_then(|(folder, path)| {
+        // Another thread could have changed the working directory since.
+        let is_in_cwd = folder == AT_FDCWD && is_single_threaded(state);
+        // SAFETY: the caller's promise.
+        unsafe { names::of_path(path, is_in_cwd, &state.path) }
+    });
+    let name = spelt_out.or_else(|| names::of_descriptor(file, &state.path));
+    let logged = name.is_some_and(|name| append(ring, time_ns, name));
     state.busy.store(false, Release);
     logged
 }
 
-fn append(ring: &Ring, time_ns: u64, path: impl ExactSizeIterator<Item = u8>) -> bool {
+fn is_single_threaded(state: &State) -> bool {
+    // SAFETY: `enable` stored that variable's address.
+    let flag = unsafe { state.single_threaded.load(Relaxed).as_ref() };
+    flag.is_some_and(|flag| flag.load(Relaxed) != 0)
+}
+
+fn append(ring: &Ring, time_ns: u64, path: &[AtomicU8]) -> bool {
     let mut head = ring.head.load(Relaxed) % DATA_BYTES;
     let used = (head + DATA_BYTES - ring.tail.load(Acquire) % DATA_BYTES) % DATA_BYTES;
     if RECORD_HEADER_BYTES + path.len() >= (DATA_BYTES - used) as usize {
@@ -168,26 +168,9 @@ fn append(ring: &Ring, time_ns: u64, path: impl ExactSizeIterator<Item = u8>) ->
     };
     time_ns.to_le_bytes().into_iter().for_each(&mut put);
     (path.len() as u16).to_le_bytes().into_iter().for_each(&mut put);
-    path.for_each(put);
+    path.iter().for_each(|byte| put(byte.load(Relaxed)));
     ring.head.store(head, Release);
     true
-}
-
-/// Asks now, because links and folders may be gone by the time that the tracer looks.
-fn resolve(file: usize, buffer: &[AtomicU8; MAX_PATH_BYTES]) -> Option<&[AtomicU8]> {
-    const FOLDER: &[u8] = b"/proc/thread-self/fd/";
-    let mut link = *b"/proc/thread-self/fd/\0\0\0\0\0\0\0\0\0\0\0";
-    let digits = file.checked_ilog10().unwrap_or(0) as usize + 1;
-    let mut rest = file;
-    for digit in link.get_mut(FOLDER.len()..FOLDER.len() + digits)?.iter_mut().rev() {
-        *digit = b'0' + (rest % 10) as u8;
-        rest /= 10;
-    }
-    let args =
-        [AT_FDCWD as usize, link.as_ptr() as usize, buffer.as_ptr() as usize, buffer.len(), 0];
-    // SAFETY: `link` ends in a zero, and the buffer is as long as we say.
-    let length = unsafe { syscall(number::READLINKAT, args, 0) };
-    buffer.get(..usize::try_from(length).ok()?)
 }
 
 fn may_block(folder: c_int, path: *const c_char) -> bool {

@@ -9,6 +9,7 @@ pub mod number {
     pub const MMAP: usize = 9;
     pub const MADVISE: usize = 28;
     pub const GETPID: usize = 39;
+    pub const GETCWD: usize = 79;
     pub const CLOCK_GETTIME: usize = 228;
     pub const OPENAT: usize = 257;
     pub const READLINKAT: usize = 267;
@@ -18,6 +19,7 @@ pub mod number {
 
 #[cfg(target_arch = "aarch64")]
 pub mod number {
+    pub const GETCWD: usize = 17;
     pub const OPENAT: usize = 56;
     pub const CLOSE: usize = 57;
     pub const READLINKAT: usize = 78;
