@@ -137,6 +137,47 @@ fn every_spelling_of_a_path_gives_the_same_name() {
 }
 
 #[test]
+fn the_fast_path_names_a_file_as_the_kernel_does_from_any_folder() {
+    let scratch = Scratch::new();
+    scratch.write("a/a/a/file", "").write("a/file", "").write("file", "");
+    std::os::unix::fs::symlink("a/a", scratch.path("link")).unwrap();
+    let here = scratch.folder().to_str().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut script = String::new();
+    for folder in [here, &format!("{here}/a/a"), &format!("{here}/link"), "/"] {
+        script += &format!("cd {folder}\n");
+        for _ in 0..300 {
+            let starts = [".", "a", "..", here, &format!("../..{here}"), &format!("/..{here}")];
+            let mut path = random.choice(starts).unwrap().to_owned();
+            for _ in 0..random.usize(0..5) {
+                path += random.choice(["/a", "/a", "/..", "/.", "/", "/link", "/file"]).unwrap();
+            }
+            script += &format!("true <{path}\n");
+        }
+    }
+    script += &format!("mkdir {here}/gone; cd {here}/gone; rmdir ../gone; true <../file\n");
+    scratch.write("script", &script);
+
+    let [fast, slow] = [MODES[0], MODES[1]].map(|flags| {
+        let rows = scratch.record(flags, &["sh", "script"]).rows("file");
+        let reads = rows.iter().filter(|row| row["op"] == "read");
+        Vec::from_iter(reads.map(|row| row["path"].clone()))
+    });
+    assert_eq!(fast, slow);
+    assert!(fast.len() > 300, "{}", fast.len());
+}
+
+#[test]
+fn a_file_that_is_reached_through_a_system_folder_may_appear_at_any_time() {
+    let scratch = Scratch::new();
+    compile(&scratch, "cc", "stream_reads");
+    let detour = format!("/usr/lib/../..{}", scratch.path("made").display());
+    let recording = scratch.record(&[], &["./stream_reads", &detour, "+made", &detour]);
+    let events = local_events(&scratch, &recording);
+    assert_eq!(events.iter().filter(|event| event.1 == "read made").count(), 1);
+}
+
+#[test]
 fn system_files_are_recorded_as_the_build_sees_them() {
     let scratch = Scratch::new();
     if !scratch.command("unshare").args(["-rm", "true"]).status().unwrap().success() {
@@ -147,8 +188,13 @@ fn system_files_are_recorded_as_the_build_sees_them() {
         let mut command = scratch.command("unshare");
         command.env("BUILDPROF", buildprof()).env("OUTPUT", scratch.recording().path);
         let set_up = "mount -t tmpfs none /usr/include; cd /usr/include; touch old; ln -s old link";
+        let into_build = "ln -s $OLDPWD build; ln -s $OLDPWD/two dangling";
         let record = r#"cd -; "$BUILDPROF" -o "$OUTPUT" --"#;
-        succeed(command.arg("-rm").args(sh(&format!("set -e; {set_up}; {record} {script}"))));
+        succeed(
+            command
+                .arg("-rm")
+                .args(sh(&format!("set -e; {set_up}; {into_build}; {record} {script}"))),
+        );
         let rows = scratch.recording().rows("file");
         let reads = rows.iter().filter(|row| row["op"] == "read");
         let names = reads.filter_map(|row| row["path"].as_str()?.strip_prefix("/usr/include/"));
@@ -159,6 +205,12 @@ fn system_files_are_recorded_as_the_build_sees_them() {
     assert_eq!(reads_of(&format!("./stream_reads {new} +{new} {new} {old}")), "new old");
     let sandbox = format!("mount -t tmpfs none /usr/include; ./stream_reads {old}");
     assert_eq!(reads_of(&format!("unshare -m sh -c '{sandbox}'")), "");
+
+    for (link, made) in [("/usr/include/build/one", "one"), ("/usr/include/dangling", "two")] {
+        reads_of(&format!("./stream_reads {link} +{made} {link}"));
+        let events = local_events(&scratch, &scratch.recording());
+        assert!(events.iter().any(|event| event.1 == format!("read {made}")), "{events:?}");
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use buildprof_proto::FileOp;
 use foldhash::HashMap;
 use nix::unistd::Pid;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
@@ -21,6 +21,8 @@ const PREFIXES: &[&[u8]] = &[
     b"/lib64/",
     b"/usr/lib/",
     b"/usr/lib64/",
+    b"/usr/libexec/",
+    b"/usr/bin/",
     b"/usr/include/",
     b"/usr/share/",
     b"/etc/ld.so.",
@@ -80,12 +82,22 @@ fn look_at(path: &Path) -> Option<Foreseen> {
     const READABLE_BY_ALL: u32 = 0o444;
     let file = match path.metadata() {
         Ok(file) => file,
-        Err(error) => return (error.kind() == ErrorKind::NotFound).then_some(Foreseen::Nothing),
+        Err(error) => {
+            let stays_missing = error.kind() == ErrorKind::NotFound && is_in_system_folder(path);
+            return stays_missing.then_some(Foreseen::Nothing);
+        }
     };
     let resolved = canonical(path)?.into_os_string().into_vec();
     let is_plain =
         (file.is_file() || file.is_dir()) && file.mode() & READABLE_BY_ALL == READABLE_BY_ALL;
     (is_plain && is_system_path(&resolved)).then_some(Foreseen::Read(resolved.into()))
+}
+
+/// By way of `..` or a link, a missing file may be one that the build is about to make.
+fn is_in_system_folder(missing: &Path) -> bool {
+    let nearest = missing.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
+    let Some(folder) = nearest.and_then(canonical) else { return false };
+    is_system_path(folder.join("").as_os_str().as_bytes())
 }
 
 /// After such a call, as in `make install`, nothing more may be foreseen.
