@@ -1,7 +1,6 @@
 //! The kept recordings of all projects, which share one allowance of files and bytes.
 
 use super::entry::Name;
-use super::names_in;
 use crate::{files, state};
 use anyhow::{Context, ensure};
 use buildprof_analyzer::text::bytes;
@@ -59,14 +58,14 @@ impl Recordings {
     /// Oldest first. It clears away abandoned copies as it goes.
     fn list(&self) -> Vec<Stored> {
         let mut stored = Vec::new();
-        for file in names_in(&self.folder) {
-            let path = self.folder.join(&file);
-            let Ok(metadata) = path.symlink_metadata() else { continue };
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let Ok(file) = entry.file_name().into_string() else { continue };
+            let Ok(metadata) = entry.metadata() else { continue };
             let age = metadata.modified().ok().and_then(|time| time.elapsed().ok());
             if let Some(name) = Name::parse(&file, EXTENSION) {
                 stored.push(Stored { name, size: metadata.len() });
             } else if file.starts_with(files::UNFINISHED) && age > Some(ABANDONED_AFTER) {
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(entry.path());
             }
         }
         stored.sort_unstable_by(|one, other| one.name.cmp(&other.name));

@@ -12,6 +12,8 @@ use std::thread;
 /// Long enough for an exec, or a short program's whole run.
 const LONGEST_POLL_NS: u64 = 1_000_000;
 const STOPS_BETWEEN_LOOKS: u32 = 5;
+/// While no look has found a core to spare, each takes time from the build.
+const STOPS_BETWEEN_CROWDED_LOOKS: u32 = 15;
 /// A busy build has a core to spare for moments too, so one look proves nothing. We poll while at
 /// most this many of the last eight have found none.
 const MOST_CROWDED_LOOKS: u32 = 3;
@@ -40,7 +42,9 @@ impl Poller {
     /// The count of runnable threads is truest now, before the stopped one is on its way to a core.
     pub fn before_resume(&mut self) {
         self.stops = self.stops.wrapping_add(1);
-        if self.stops.is_multiple_of(STOPS_BETWEEN_LOOKS) {
+        let is_crowded = self.crowded_looks == u8::MAX;
+        let period = if is_crowded { STOPS_BETWEEN_CROWDED_LOOKS } else { STOPS_BETWEEN_LOOKS };
+        if self.stops.is_multiple_of(period) {
             // The whole machine's threads against our processors alone, which errs toward sleep.
             let has_room = self.runnable_threads().is_some_and(|count| count < self.processors);
             self.crowded_looks = self.crowded_looks << 1 | u8::from(!has_room);

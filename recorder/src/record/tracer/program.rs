@@ -122,16 +122,19 @@ impl Program {
         let constants = section(b".preinit_array").and_then(|_| section(b".rodata"));
         let is_linked_in = holds(constants, b"SAN_OPTIONS");
         let uses_glibc = loader.is_some_and(|loader| loaders.is_recent_glibc(tid, loader));
+        // A compiler has megabytes of these, so each search counts.
+        let has_runtime = holds(Some(symbols), b"san_init") || holds(Some(symbols), b"san.so");
+        let runtime_symbols = has_runtime.then_some(symbols);
         let is_make = holds(Some(symbols), b"shell_function_pid\0");
         Some(Self {
             uses_glibc,
             make: is_make.then(|| MakeSymbols::find(header, &sections, file)).flatten(),
             starts_with_an_open: uses_glibc && holds(Some(symbols), b"\0libc.so.6\0"),
             is_sanitized: is_linked_in
-                || holds(Some(symbols), b"san_init\0")
-                || holds(Some(symbols), b"san.so"),
+                || holds(runtime_symbols, b"san_init\0")
+                || holds(runtime_symbols, b"san.so"),
             checks_leaks: holds(constants, b"LSAN_OPTIONS")
-                || LEAK_CHECKERS.iter().any(|name| holds(Some(symbols), name)),
+                || LEAK_CHECKERS.iter().any(|name| holds(runtime_symbols, name)),
             ..Self::default()
         })
     }

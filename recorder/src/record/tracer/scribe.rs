@@ -131,7 +131,8 @@ struct Scribe<'a> {
     front: Option<&'a Control>,
     /// When the build ended, if all of it was seen.
     end_ns: Option<u64>,
-    flushed_ns: u64,
+    /// The first comes at once, so the front finds a process without inflating a whole chunk.
+    next_flush_ns: u64,
 }
 
 impl<'a> Scribe<'a> {
@@ -148,7 +149,7 @@ impl<'a> Scribe<'a> {
             stamper,
             front,
             end_ns: None,
-            flushed_ns: 0,
+            next_flush_ns: 0,
         }
     }
 
@@ -164,8 +165,8 @@ impl<'a> Scribe<'a> {
             }
             self.write_stamps()?;
             let now_ns = self.clock.now_ns();
-            if now_ns - self.flushed_ns >= FLUSH_PERIOD_NS && self.end_ns.is_none() {
-                self.flushed_ns = now_ns;
+            if now_ns >= self.next_flush_ns && self.end_ns.is_none() {
+                self.next_flush_ns = now_ns + FLUSH_PERIOD_NS;
                 self.mark_time()?;
                 self.writer.flush()?;
             }

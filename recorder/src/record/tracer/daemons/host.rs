@@ -70,7 +70,8 @@ impl Host {
 
     /// While our own build runs, its daemons' work is its own. Returns whether anyone came.
     pub fn turn_away(&self) -> bool {
-        let guest = self.door.as_ref().and_then(|door| door.next_guest().ok()?);
+        let door = self.door.as_ref().filter(|door| door.has_guest());
+        let guest = door.and_then(|door| door.next_guest().ok()?);
         let reason = "the build that started it was still running";
         guest.map(|guest| guest.send(&Message::Fault(reason.to_owned()))).is_some()
     }
