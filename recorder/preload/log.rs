@@ -1,15 +1,13 @@
 //! Opens a file for reading and appends its resolved path to the ring.
 
-use crate::{AT_FDCWD, names};
-use crate::layout::{
-    DATA_BYTES, LOGGED_COOKIE, RECORD_HEADER_BYTES, REPORT_COOKIE, Ring,
-};
+use crate::layout::{DATA_BYTES, LOGGED_COOKIE, RECORD_HEADER_BYTES, REPORT_COOKIE, Ring};
 use crate::syscall::{number, syscall};
+use crate::{AT_FDCWD, names};
 use core::ffi::{c_char, c_int};
 use core::mem::transmute;
+use core::ptr;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize};
-use core::ptr;
 
 /// The access mode, `O_CREAT`, `O_TRUNC`, `O_PATH` and `O_TMPFILE`.
 const NOT_A_PLAIN_READ: c_int = 0o3 | 0o100 | 0o1000 | 0o10000000 | 0o20000000;

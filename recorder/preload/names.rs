@@ -15,7 +15,11 @@ pub type Buffer = [AtomicU8; MAX_PATH_BYTES];
 ///
 /// # Safety
 /// `path` is a C string.
-pub unsafe fn of_path(path: *const c_char, is_in_cwd: bool, buffer: &Buffer) -> Option<&[AtomicU8]> {
+pub unsafe fn of_path(
+    path: *const c_char,
+    is_in_cwd: bool,
+    buffer: &Buffer,
+) -> Option<&[AtomicU8]> {
     // SAFETY: the caller's promise.
     let path = unsafe {
         // Volatile, or this becomes a call to `strlen`, which the build may have replaced.
