@@ -134,7 +134,7 @@ impl Why {
         links
     }
 
-    /// None for a first build.
+    /// A first build has none.
     pub fn causes_of_rebuild(analysis: &Analysis) -> Vec<RootCause> {
         if !Self::may_be_rebuild(analysis) {
             return Vec::new();

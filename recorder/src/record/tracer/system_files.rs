@@ -25,6 +25,8 @@ const PREFIXES: &[&[u8]] = &[
     b"/usr/bin/",
     b"/usr/include/",
     b"/usr/share/",
+    // Links in the others lead through here, so a change to it must count as one to them.
+    b"/etc/alternatives/",
     b"/etc/ld.so.",
     b"/etc/locale.",
 ];
