@@ -75,9 +75,14 @@ impl Control {
 
     /// Whether `receive` would return at once.
     pub fn is_ready(&self) -> bool {
-        use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-        poll(&mut [PollFd::new(self.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) == Ok(1)
+        has_input(self)
     }
+}
+
+/// Whether a read or an accept would return at once.
+pub fn has_input(socket: &impl AsFd) -> bool {
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+    poll(&mut [PollFd::new(socket.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) == Ok(1)
 }
 
 impl AsFd for Control {

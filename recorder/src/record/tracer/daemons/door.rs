@@ -1,13 +1,11 @@
 //! The socket by which tracers reach one another. It has no file, so it goes when its tracer does.
 
-use crate::record::control::Control;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use crate::record::control::{Control, has_input};
 use nix::unistd::Pid;
 use rustix::net::sockopt::socket_peercred;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::geteuid;
 use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::time::Duration;
@@ -33,8 +31,7 @@ impl Door {
 
     /// Far cheaper than to ask for the next guest, for whom the kernel first makes a socket.
     pub fn has_guest(&self) -> bool {
-        let mut listener = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
-        poll(&mut listener, PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
+        has_input(&self.0)
     }
 
     /// Another user's connection is closed unread.
