@@ -20,7 +20,7 @@ pub fn compile() -> Result<BpfProgram, BackendError> {
     let mut program =
         vec![instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, ARCHITECTURE_OFFSET)];
     for abi in ABIS {
-        let section = section(abi)?.split_off(PROLOGUE_LENGTH);
+        let section = section(abi)?;
         program.push(instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, 1, abi.architecture));
         program.push(instruction(libc::BPF_JMP | libc::BPF_JA, 0, section.len() as u32));
         program.extend(section);
@@ -29,16 +29,29 @@ pub fn compile() -> Result<BpfProgram, BackendError> {
     Ok(program)
 }
 
+/// Calls are tried one after another, so the fast path's, which are nearly all, come first.
 fn section(abi: &Abi) -> Result<BpfProgram, BackendError> {
+    let is_frequent = |&(_, call): &(i64, Call)| matches!(call, Call::OpenAt | Call::OpenAt2);
+    let (frequent, others) = abi.calls.iter().copied().partition(is_frequent);
+    let mut section = tests_for(frequent)?;
+    // Without its last instruction, any other call goes on to the next tests.
+    section.pop();
+    section.extend(tests_for(others)?);
+    Ok(section)
+}
+
+/// The last instruction lets a call through that is none of these.
+fn tests_for(calls: Vec<(i64, Call)>) -> Result<BpfProgram, BackendError> {
     let mut rules = BTreeMap::new();
-    for &(number, call) in abi.calls {
+    for (number, call) in calls {
         if !matches!(call, Call::Transfer(_) | Call::AnySocket | Call::Close) {
             let conditions = conditions(call)?;
             let rule = (!conditions.is_empty()).then(|| SeccompRule::new(conditions));
             rules.insert(number, rule.into_iter().collect::<Result<_, _>>()?);
         }
     }
-    SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Trace(0), TARGET)?.try_into()
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Trace(0), TARGET)?;
+    Ok(BpfProgram::try_from(filter)?.split_off(PROLOGUE_LENGTH))
 }
 
 /// The call stops if all of these hold.
