@@ -12,7 +12,7 @@ pub const RING_VARIABLE: &[u8] = b"BUILDPROF_RING=";
 
 /// A multiple of every page size, so that a process can map its ring alone.
 pub const RING_BYTES: usize = 64 << 10;
-pub const DATA_BYTES: u32 = RING_BYTES as u32 - 16;
+pub const DATA_BYTES: u32 = RING_BYTES as u32 - 20;
 
 /// A record is a monotonic time (8 bytes), a path's length (2 bytes), both little-endian, and the path.
 pub const RECORD_HEADER_BYTES: usize = 10;
@@ -29,6 +29,8 @@ pub struct Ring {
     pub attempts: AtomicU32,
     /// Set by the tracer when the program must make no system call that it did not ask for.
     pub disabled: AtomicU32,
+    /// Set by the tracer before the program's first child runs, which may share its memory.
+    pub has_children: AtomicU32,
     pub data: [AtomicU8; DATA_BYTES as usize],
 }
 

@@ -130,7 +130,8 @@ unsafe fn log(
     file: usize,
     linkless: Option<(c_int, *const c_char)>,
 ) -> bool {
-    if pid() != state.owner_pid.load(Relaxed) || state.busy.swap(true, Acquire) {
+    let is_owner = ring.has_children.load(Acquire) == 0 || pid() == state.owner_pid.load(Relaxed);
+    if !is_owner || state.busy.swap(true, Acquire) {
         return false;
     }
     let time_ns = now_ns(state);

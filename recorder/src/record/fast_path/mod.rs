@@ -96,7 +96,8 @@ impl FastPath {
         }
         let number = self.free.pop()?;
         let ring = &self.rings[number];
-        for counter in [&ring.head, &ring.tail, &ring.attempts, &ring.disabled] {
+        for counter in [&ring.head, &ring.tail, &ring.attempts, &ring.disabled, &ring.has_children]
+        {
             counter.store(0, Release);
         }
         // The loader obeys the last LD_PRELOAD. The build's own libraries stay ahead of ours.
@@ -128,6 +129,10 @@ impl Lease {
         self.tail = head;
         self.ring.tail.store(head, Release);
         bytes
+    }
+
+    pub fn note_child(&self) {
+        self.ring.has_children.store(1, Release);
     }
 
     pub fn disable(&self) {

@@ -338,6 +338,7 @@ impl Session {
             && let Some(parent) = self.processes.get_mut(&parent_pid)
         {
             parent.meter.has_children = true;
+            parent.image.lease.iter().for_each(Lease::note_child);
             start.parent = Some(parent.id);
             process.parent = Some((parent_pid, parent.id));
             process.confined = parent.confined;
