@@ -25,6 +25,7 @@ mod program;
 mod restart;
 mod sampler;
 mod scribe;
+mod search;
 mod session;
 mod slots;
 mod stamps;

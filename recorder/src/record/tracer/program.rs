@@ -2,17 +2,17 @@
 
 use super::order::MakeSymbols;
 use super::paths::{as_path, file_name};
+use super::search::holds_each;
 use crate::record::arch::LOADER;
 use crate::record::clock::unix_ns;
 use crate::record::fast_path::Payoff;
 use crate::record::{memory, procfs};
 use foldhash::HashMap;
-use memchr::memmem;
 use nix::unistd::Pid;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{Endianness, ReadCache, elf};
 use rustix::fs::{AtFlags, CWD, StatVfsMountFlags, Statx, StatxFlags, StatxTimestamp};
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -106,35 +106,36 @@ impl Program {
     }
 
     fn from_elf(tid: Pid, exe: &Path, loaders: &Loaders) -> Option<Self> {
-        let file = &ReadCache::new(File::open(exe).ok()?);
-        let header = elf::FileHeader64::<Endianness>::parse(file).ok()?;
+        let file = File::open(exe).ok()?;
+        let cache = &ReadCache::new(&file);
+        let header = elf::FileHeader64::<Endianness>::parse(cache).ok()?;
         let endian = header.endian().ok()?;
-        let segments = header.program_headers(endian, file).ok()?;
-        let loader = segments.iter().find_map(|segment| segment.interpreter(endian, file).ok()?);
+        let segments = header.program_headers(endian, cache).ok()?;
+        let loader = segments.iter().find_map(|segment| segment.interpreter(endian, cache).ok()?);
+        let uses_glibc = loader.is_some_and(|loader| loaders.is_recent_glibc(tid, loader));
 
-        let sections = header.sections(endian, file).ok()?;
-        let section =
-            |name: &[u8]| sections.section_by_name(endian, name)?.1.data(endian, file).ok();
-        let holds =
-            |bytes: Option<&[u8]>, text| bytes.and_then(|b| memmem::find(b, text)).is_some();
+        let sections = header.sections(endian, cache).ok()?;
+        let section = |name: &[u8]| {
+            let (start, length) = sections.section_by_name(endian, name)?.1.file_range(endian)?;
+            Some(start..start.checked_add(length)?)
+        };
         let symbols = section(b".dynstr")?;
+        let words: [&[u8]; _] =
+            [b"san_init\0", b"san.so", b"shell_function_pid\0", b"\0libc.so.6\0"];
+        let [calls_runtime, loads_runtime, is_make, loads_libc] =
+            holds_each(&file, symbols.clone(), words);
+        let has_runtime = calls_runtime || loads_runtime;
         // A runtime that is linked in may export nothing, but has to start before all else.
         let constants = section(b".preinit_array").and_then(|_| section(b".rodata"));
-        let is_linked_in = holds(constants, b"SAN_OPTIONS");
-        let uses_glibc = loader.is_some_and(|loader| loaders.is_recent_glibc(tid, loader));
-        // A compiler has megabytes of these, so each search counts.
-        let has_runtime = holds(Some(symbols), b"san_init") || holds(Some(symbols), b"san.so");
-        let runtime_symbols = has_runtime.then_some(symbols);
-        let is_make = holds(Some(symbols), b"shell_function_pid\0");
+        let [is_linked_in, has_leak_options] =
+            holds_each(&file, constants.unwrap_or_default(), [b"SAN_OPTIONS", b"LSAN_OPTIONS"]);
         Some(Self {
             uses_glibc,
-            make: is_make.then(|| MakeSymbols::find(header, &sections, file)).flatten(),
-            starts_with_an_open: uses_glibc && holds(Some(symbols), b"\0libc.so.6\0"),
-            is_sanitized: is_linked_in
-                || holds(runtime_symbols, b"san_init\0")
-                || holds(runtime_symbols, b"san.so"),
-            checks_leaks: holds(constants, b"LSAN_OPTIONS")
-                || LEAK_CHECKERS.iter().any(|name| holds(runtime_symbols, name)),
+            make: is_make.then(|| MakeSymbols::find(header, &sections, cache)).flatten(),
+            starts_with_an_open: uses_glibc && loads_libc,
+            is_sanitized: is_linked_in || has_runtime,
+            checks_leaks: has_leak_options
+                || has_runtime && holds_each(&file, symbols, LEAK_CHECKERS).contains(&true),
             ..Self::default()
         })
     }
@@ -152,8 +153,9 @@ impl Loaders {
         {
             return known;
         }
-        let is_recent =
-            fs::read(&path).is_ok_and(|code| memmem::find(&code, GLIBC_NEEDED).is_some());
+        let size = status.map_or(0, |status| status.stx_size);
+        let is_recent = File::open(&path)
+            .is_ok_and(|file| holds_each(&file, 0..size, [GLIBC_NEEDED]) == [true]);
         if let (Some(version), Ok(mut known)) = (version, self.0.lock()) {
             known.insert(version, is_recent);
         }
