@@ -54,10 +54,12 @@ impl Session {
             && !self.mounts.may_wait_for_build()
     }
 
-    pub(super) fn read_started_program(&mut self) -> Option<()> {
+    pub(super) fn read_started_program(&mut self, has_core_to_spare: bool) -> Option<()> {
         let arrival = self.unread_arrival.take()?;
         let process = self.processes.get(&arrival.pid)?;
-        self.last_words = process.meter.open_last_words(arrival.pid, process.id);
+        if has_core_to_spare {
+            self.last_words = process.meter.open_last_words(arrival.pid, process.id);
+        }
         self.read_arrival(arrival, None, false)
     }
 

@@ -17,6 +17,8 @@ const STOPS_BETWEEN_CROWDED_LOOKS: u32 = 15;
 /// A busy build has a core to spare for moments too, so one look proves nothing. We poll while at
 /// most this many of the last eight have found none.
 const MOST_CROWDED_LOOKS: u32 = 3;
+/// A build starts as one process, so we poll from its first stop, until a look finds no core.
+const LOOKS_AT_START: u8 = (1 << MOST_CROWDED_LOOKS) - 1;
 
 pub struct Poller {
     load: File,
@@ -36,7 +38,7 @@ impl Poller {
             return None;
         }
         let load = File::open("/proc/loadavg").ok()?;
-        Some(Self { load, processors, stops: 0, crowded_looks: u8::MAX, spent_ns: 0 })
+        Some(Self { load, processors, stops: 0, crowded_looks: LOOKS_AT_START, spent_ns: 0 })
     }
 
     /// The count of runnable threads is truest now, before the stopped one is on its way to a core.

@@ -158,7 +158,7 @@ impl Session {
         self.settle_reaped_children(report);
         match report.stop {
             Stop::Spawned(child) => _ = self.on_spawn(report.tid, child),
-            Stop::Execed { .. } => _ = self.read_started_program(),
+            Stop::Execed { .. } => _ = self.read_started_program(has_core_to_spare),
             Stop::Ready if has_core_to_spare => procfs::look_up_ahead(report.tid, "exe"),
             _ => {}
         }
