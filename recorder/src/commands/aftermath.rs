@@ -10,7 +10,9 @@ use buildprof_analyzer::report::{Report, warnings_text};
 use buildprof_analyzer::warnings;
 use std::fs::File;
 use std::io::{self, Write};
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread;
 
 /// So many earlier builds of a command are searched for those that did the same work.
 const BUILDS_CONSULTED: usize = 100;
@@ -25,16 +27,15 @@ pub struct Aftermath {
 impl Aftermath {
     pub fn run(&self, recording: &File) -> anyhow::Result<()> {
         let analysis = Analysis::new(super::load_lean(recording)?);
-        let (mut remark, mut note) = (None, None);
-        if self.keeps_history {
-            (remark, note) = self
-                .keep(&analysis, recording)
-                .unwrap_or_else(|error| (None, Some(not_kept(&error))));
-        }
-        let style = output::style_of(&io::stderr());
-        let summary = match self.is_quiet {
-            true => warnings_text(&warnings::collect(&analysis), style),
-            false => Report::summary(&analysis, remark, style),
+        let row = self.keeps_history.then(|| Row::new(&analysis));
+        let project = row.as_ref().map(|row| Project::around(Path::new(&row.cwd)));
+        let (note, summary) = match row.zip(project) {
+            Some((row, Ok(project))) => side_by_side(
+                || self.keep(&project, &row, recording),
+                || self.summary(&analysis, || remark_on(&analysis, &row, &project)),
+            ),
+            Some((_, Err(error))) => (Some(not_kept(&error)), self.summary(&analysis, || None)),
+            None => (None, self.summary(&analysis, || None)),
         };
         // Its reader may be gone.
         let _ = io::stderr().write_all(summary.as_bytes());
@@ -42,30 +43,38 @@ impl Aftermath {
         Ok(())
     }
 
-    /// Returns a remark on the build, and a note on the history.
-    fn keep(
-        &self,
-        analysis: &Analysis,
-        recording: &File,
-    ) -> anyhow::Result<(Option<String>, Option<String>)> {
-        let row = Row::new(analysis);
-        let project = Project::around(Path::new(&row.cwd))?;
-        let kept = project.keep(&row, recording);
-        if self.is_quiet {
-            return Ok((None, None));
+    fn summary(&self, analysis: &Analysis, remark: impl FnOnce() -> Option<String>) -> String {
+        let style = output::style_of(&io::stderr());
+        match self.is_quiet {
+            true => warnings_text(&warnings::collect(analysis), style),
+            false => Report::summary(analysis, remark(), style),
         }
-        let note = match kept {
-            Err(error) => Some(not_kept(&error)),
-            Ok(()) => project.history.is_news().then(|| {
-                format!(
-                    "from now on each build is also kept in {}, for `buildprof history`; \
-                     BUILDPROF_HISTORY=off or --no-history stops that",
-                    project.history.folder.display()
-                )
-            }),
-        };
-        Ok((remark_on(analysis, &row, &project), note))
     }
+
+    /// Returns a note on the history.
+    fn keep(&self, project: &Project, row: &Row, recording: &File) -> Option<String> {
+        if let Err(error) = project.keep(row, recording) {
+            return Some(not_kept(&error));
+        }
+        (!self.is_quiet && project.history.is_news()).then(|| {
+            format!(
+                "from now on each build is also kept in {}, for `buildprof history`; \
+                 BUILDPROF_HISTORY=off or --no-history stops that",
+                project.history.folder.display()
+            )
+        })
+    }
+}
+
+/// One after the other, if a limit allows no thread.
+fn side_by_side<A: Send, B>(aside: impl Fn() -> A + Sync, here: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &aside) {
+        Ok(helper) => {
+            let own = here();
+            (helper.join().unwrap_or_else(|panic| resume_unwind(panic)), own)
+        }
+        Err(_) => (aside(), here()),
+    })
 }
 
 fn not_kept(error: &anyhow::Error) -> String {
