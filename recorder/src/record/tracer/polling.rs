@@ -7,7 +7,7 @@ use crate::record::{budget, limits};
 use buildprof_proto::Limits;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::thread;
+use std::{mem, thread};
 
 /// Long enough for an exec, or a short program's whole run.
 const LONGEST_POLL_NS: u64 = 1_000_000;
@@ -24,6 +24,7 @@ pub struct Poller {
     load: File,
     processors: u32,
     stops: u32,
+    has_new_stop: bool,
     /// A bit for each of the last looks, set if there was no core to spare.
     crowded_looks: u8,
     pub spent_ns: u64,
@@ -37,13 +38,18 @@ impl Poller {
         if processors < 2 || has_quota || budget::recording_cpu_ns().is_some() {
             return None;
         }
-        let load = File::open("/proc/loadavg").ok()?;
-        Some(Self { load, processors, stops: 0, crowded_looks: LOOKS_AT_START, spent_ns: 0 })
+        Some(Self::watching(File::open("/proc/loadavg").ok()?, processors))
+    }
+
+    fn watching(load: File, processors: u32) -> Self {
+        let crowded_looks = LOOKS_AT_START;
+        Self { load, processors, stops: 0, has_new_stop: false, crowded_looks, spent_ns: 0 }
     }
 
     /// The count of runnable threads is truest now, before the stopped one is on its way to a core.
     pub fn before_resume(&mut self) {
         self.stops = self.stops.wrapping_add(1);
+        self.has_new_stop = true;
         let is_crowded = self.crowded_looks == u8::MAX;
         let period = if is_crowded { STOPS_BETWEEN_CROWDED_LOOKS } else { STOPS_BETWEEN_LOOKS };
         if self.stops.is_multiple_of(period) {
@@ -59,7 +65,9 @@ impl Poller {
 
     /// Asks again and again, until there is an answer or a reason to sleep.
     pub fn poll<T>(&mut self, ask: impl Fn() -> Option<T>) -> Option<T> {
-        if !self.has_core_to_spare() {
+        // Without one it was a tick that woke us, and the spare core may long have been taken.
+        let follows_stop = mem::take(&mut self.has_new_stop);
+        if !follows_stop || !self.has_core_to_spare() {
             return None;
         }
         let start_ns = monotonic_ns();
@@ -81,5 +89,40 @@ impl Poller {
         let length = self.load.read_at(&mut line, 0).ok()?;
         let counts = str::from_utf8(&line[..length]).ok()?.split(' ').nth(3)?;
         counts.split_once('/')?.0.parse().ok().filter(|&threads| threads > 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn two_cores_with(runnable_threads: u32) -> Poller {
+        let load = tempfile::tempfile().unwrap();
+        let line = format!("0.50 0.40 0.30 {runnable_threads}/90 4242\n");
+        load.write_all_at(line.as_bytes(), 0).unwrap();
+        Poller::watching(load, 2)
+    }
+
+    fn polls(poller: &mut Poller) -> bool {
+        poller.poll(|| Some(())).is_some()
+    }
+
+    #[test]
+    fn a_stop_is_followed_by_one_poll_and_a_tick_by_none() {
+        let mut poller = two_cores_with(1);
+        for _ in 0..50 {
+            poller.before_resume();
+            assert!(polls(&mut poller));
+            assert!(!polls(&mut poller));
+        }
+    }
+
+    #[test]
+    fn on_a_busy_machine_polling_ends_at_the_first_look() {
+        let mut poller = two_cores_with(2);
+        for stop in 1..50 {
+            poller.before_resume();
+            assert_eq!(polls(&mut poller), stop < STOPS_BETWEEN_LOOKS);
+        }
     }
 }
