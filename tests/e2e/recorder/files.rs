@@ -214,6 +214,33 @@ fn system_files_are_recorded_as_the_build_sees_them() {
 }
 
 #[test]
+fn a_read_follows_an_alternative_that_the_build_has_changed() {
+    let scratch = Scratch::new();
+    let hide = "mount -t tmpfs none /usr/include; mount -t tmpfs none /etc/alternatives";
+    if !scratch.command("unshare").args(["-rm", "sh", "-ec", hide]).status().unwrap().success() {
+        return eprintln!("skipped: no user namespaces, or no alternatives");
+    }
+    compile(&scratch, "cc", "stream_reads");
+    let choose = |name: &str| format!("ln -sf /usr/include/{name} /etc/alternatives/it");
+    let link = "touch /usr/include/old /usr/include/new; ln -s /etc/alternatives/it /usr/include";
+    let read = "./stream_reads /usr/include/it";
+    let record =
+        format!(r#""$BUILDPROF" -o "$OUTPUT" -- sh -c '{read}; {}; {read}'"#, choose("new"));
+    let mut command = scratch.command("unshare");
+    command.env("BUILDPROF", buildprof()).env("OUTPUT", scratch.recording().path);
+    succeed(
+        command
+            .arg("-rm")
+            .args(sh(&format!("set -e; {hide}; {link}; {}; {record}", choose("old")))),
+    );
+
+    let rows = scratch.recording().rows("file");
+    let reads = rows.iter().filter(|row| row["op"] == "read");
+    let names = reads.filter_map(|row| row["path"].as_str()?.strip_prefix("/usr/include/"));
+    assert_eq!(Vec::from_iter(names), ["old", "new"]);
+}
+
+#[test]
 fn files_on_the_standard_streams_belong_to_the_program() {
     let scratch = Scratch::new();
     scratch.write("in", "b\na\n");
