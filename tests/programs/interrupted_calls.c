@@ -156,6 +156,19 @@ static void handled_signals(const sigset_t *awaited) {
     TRY(signal_for_real, write(ends[1], data, SIZE) == fcntl(ends[1], F_GETPIPE_SZ));
 }
 
+// An ignored signal that arrives as a handler returns has interrupted nothing.
+static void leave_ignored_signal(int signal) { kill(getpid(), SIGUSR1); }
+static void signals_after_handlers(void) {
+    struct epoll_event event;
+    struct sigaction action = {.sa_handler = leave_ignored_signal};
+    sigaddset(&action.sa_mask, SIGUSR1);
+    sigaction(SIGUSR2, &action, NULL);
+    // The first argument is then what the handler leaves in its register.
+    dup2(watch(ends[1]), 0);
+    TRY(signal_for_real, epoll_wait(0, &event, 1, 5000));
+    TRY(signal_for_real, read(ends[1], received, 1));
+}
+
 int main(void) {
     // A call that was cut short leaves its helper waiting for good.
     alarm(120);
@@ -168,4 +181,5 @@ int main(void) {
     transfers();
     waits(&awaited);
     handled_signals(&awaited);
+    signals_after_handlers();
 }

@@ -8,6 +8,7 @@ use nix::unistd::Pid;
 
 pub const TARGET: seccompiler::TargetArch = seccompiler::TargetArch::aarch64;
 pub const LOADER: &str = "ld-linux-aarch64.so.1";
+pub const HANDLER_RETURN: Option<u64> = Some(libc::SYS_rt_sigreturn as u64);
 
 const SYS_RENAMEAT: i64 = 38;
 const SYS_SENDFILE: i64 = 71;
@@ -31,7 +32,6 @@ const SECCOMP_STOP: i32 = libc::SIGTRAP | libc::PTRACE_EVENT_SECCOMP << 8;
 
 pub fn select(registers: &mut Registers, register: Register) -> &mut u64 {
     match register {
-        Register::InstructionPointer => &mut registers.pc,
         Register::StackPointer => &mut registers.sp,
         Register::Argument(index) => &mut registers.regs[index],
         Register::Result => &mut registers.regs[0],
@@ -47,8 +47,7 @@ pub fn call_number(registers: &Registers) -> Option<u64> {
 /// at a call's entry, and it tells an entry by the stop's signal information, which we may change.
 /// Setting the call's number would show it too, but newer kernels then overwrite their copy.
 pub fn call_arguments(tid: Pid, _: &Abi, registers: Registers) -> Option<[u64; 6]> {
-    let previous = registers.pc.checked_sub(INSTRUCTION_BYTES)?;
-    if ptrace::read(tid, previous as _).ok()? as u32 != CALL_INSTRUCTION {
+    if !is_call_at(tid, registers.pc.wrapping_sub(INSTRUCTION_BYTES)) {
         return None;
     }
     let real = ptrace::getsiginfo(tid).ok()?;
@@ -61,6 +60,17 @@ pub fn call_arguments(tid: Pid, _: &Abi, registers: Registers) -> Option<[u64; 6
         Stage::Entering { args, .. } => Some(args),
         _ => None,
     }
+}
+
+/// Whether a handler that starts now may return to the end of a call. By a signal's stop, the kernel
+/// has set a thread back to the start of a call that it might restart.
+pub fn handler_may_pass_for_call(tid: Pid) -> bool {
+    let Ok(Registers { pc, .. }) = ptrace::getregs(tid) else { return false };
+    is_call_at(tid, pc) || is_call_at(tid, pc.wrapping_sub(INSTRUCTION_BYTES))
+}
+
+fn is_call_at(tid: Pid, address: u64) -> bool {
+    ptrace::read(tid, address as _).is_ok_and(|word| word as u32 == CALL_INSTRUCTION)
 }
 
 /// Sends a thread that is returning from a call back into the kernel, for this one.

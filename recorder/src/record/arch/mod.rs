@@ -5,7 +5,7 @@
 mod native;
 mod registers;
 
-pub use native::{ABIS, LOADER, TARGET};
+pub use native::{ABIS, HANDLER_RETURN, LOADER, TARGET, handler_may_pass_for_call};
 pub use registers::{Register, Returning, set_register};
 
 /// One table of system calls. The first of [`ABIS`] is the native one.

@@ -6,7 +6,6 @@ use nix::unistd::Pid;
 
 #[derive(Clone, Copy)]
 pub enum Register {
-    InstructionPointer,
     StackPointer,
     /// Of a native system call.
     Argument(usize),

@@ -6,6 +6,8 @@ use nix::unistd::Pid;
 
 pub const TARGET: seccompiler::TargetArch = seccompiler::TargetArch::x86_64;
 pub const LOADER: &str = "ld-linux-x86-64.so.2";
+/// No handler is followed to it.
+pub const HANDLER_RETURN: Option<u64> = None;
 pub const ABIS: &[Abi] = &[X86_64, I386];
 
 const SYS_IO_PGETEVENTS: i64 = 333;
@@ -91,7 +93,6 @@ const CALL_INSTRUCTION_BYTES: u64 = 2;
 
 pub fn select(registers: &mut Registers, register: Register) -> &mut u64 {
     match register {
-        Register::InstructionPointer => &mut registers.rip,
         Register::StackPointer => &mut registers.rsp,
         Register::Argument(index) => argument(registers, &X86_64, index),
         Register::Result => &mut registers.rax,
@@ -108,6 +109,11 @@ fn argument<'a>(registers: &'a mut Registers, abi: &Abi, index: usize) -> &'a mu
 /// The number of the call that a thread is returning from, if it is.
 pub fn call_number(registers: &Registers) -> Option<u64> {
     (registers.orig_rax as i64 >= 0).then_some(registers.orig_rax)
+}
+
+/// Never, since the return from a handler clears the call's number.
+pub fn handler_may_pass_for_call(_: Pid) -> bool {
+    false
 }
 
 pub fn call_arguments(_: Pid, abi: &Abi, mut registers: Registers) -> Option<[u64; 6]> {

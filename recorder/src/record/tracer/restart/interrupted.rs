@@ -61,11 +61,6 @@ impl Interrupted {
         (done == 0 || interrupted.wanted.is_some()).then_some(interrupted)
     }
 
-    /// Where in its program and its stack the thread made the call.
-    pub fn place(&self) -> [u64; 2] {
-        [Register::InstructionPointer, Register::StackPointer].map(|it| self.returning.get(it))
-    }
-
     /// What has been done counts for more than how the last part ended.
     pub fn result_or(&self, otherwise: i64) -> i64 {
         if self.done > 0 { self.done as i64 } else { otherwise }

@@ -6,17 +6,19 @@
 //!
 //! This is no part of recording, and goes on for as long as we trace anything.
 
+mod handlers;
 mod interrupted;
 mod pieces;
 mod socket_call;
 mod timeout;
 
 use super::stop::{CallStage, Stop};
-use crate::record::arch::Call;
+use crate::record::arch::{Call, HANDLER_RETURN, handler_may_pass_for_call};
 use crate::record::clock::monotonic_ns;
 use crate::record::log::log;
 use crate::record::procfs::Text;
 use foldhash::HashMap;
+use handlers::Handlers;
 use interrupted::Interrupted;
 use nix::errno::Errno;
 use nix::sys::ptrace;
@@ -35,8 +37,7 @@ pub struct Restarts {
     deadlines: BTreeSet<(u64, Pid)>,
     /// When each thread last began a call that has a timeout, and that call's number.
     timed_calls: HashMap<Pid, (u64, u64)>,
-    /// Where each thread's handler last interrupted a call, and that call's first argument.
-    handled: HashMap<Pid, ([u64; 2], u64)>,
+    handlers: Handlers,
 }
 
 enum State {
@@ -48,7 +49,7 @@ enum State {
 impl Restarts {
     pub fn observe(&mut self, tid: Pid, stop: &Stop) {
         match stop {
-            Stop::Signal(signal) => self.on_wake(tid, Some(*signal)),
+            Stop::Signal(signal) => self.on_signal(tid, *signal),
             // SIGCONT wakes every thread of a traced process.
             Stop::Ready => self.on_wake(tid, None),
             Stop::Syscall(stage) => self.on_call(tid, stage),
@@ -60,7 +61,7 @@ impl Restarts {
 
     /// Whether the thread must stop again as it next enters or leaves a call.
     pub fn follows(&self, tid: Pid) -> bool {
-        self.threads.contains_key(&tid)
+        self.threads.contains_key(&tid) || self.handlers.run_in(tid)
     }
 
     pub fn next_deadline_ns(&self) -> Option<u64> {
@@ -81,32 +82,31 @@ impl Restarts {
         self.threads.values().any(|state| matches!(state, State::Continuing(..)))
     }
 
+    fn on_signal(&mut self, tid: Pid, signal: i32) {
+        self.on_wake(tid, Some(signal));
+        let must_follow = self.handlers.run_in(tid) || handler_may_pass_for_call(tid);
+        if must_follow && is_caught(tid, signal) {
+            self.handlers.enter(tid);
+        }
+    }
+
     fn on_wake(&mut self, tid: Pid, signal: Option<i32>) {
         let is_unseen_untraced = || signal.is_none_or(|signal| is_ignored(tid, signal));
         match self.threads.get(&tid) {
             Some(State::Settled) => {}
             Some(State::Continuing(call, _)) if !is_unseen_untraced() => {
-                self.handled.insert(tid, (call.place(), call.args[0]));
                 let result = call.result_or(EINTR);
                 self.finish(tid, result);
             }
             Some(State::Continuing(..)) => self.continue_call(tid),
             None => {
-                let Some(call) = Interrupted::read(tid) else { return };
-                let place = call.place();
-                if !is_unseen_untraced() {
-                    self.handled.insert(tid, (place, call.args[0]));
-                } else if !self.is_back_from_handler(tid, place, call.args[0]) {
+                if let Some(call) = Interrupted::read(tid)
+                    && is_unseen_untraced()
+                {
                     self.take_up(tid, call);
                 }
             }
         }
-    }
-
-    /// On Arm, the return from a handler looks like the end of the call that it interrupted, but
-    /// for the first argument.
-    fn is_back_from_handler(&mut self, tid: Pid, place: [u64; 2], argument: u64) -> bool {
-        self.handled.get(&tid).is_some_and(|&(then, first)| then == place && first != argument)
     }
 
     fn take_up(&mut self, tid: Pid, call: Interrupted) {
@@ -133,6 +133,11 @@ impl Restarts {
             (Some(State::Continuing(..)), _) | (_, CallStage::Leaving(_)) => {}
             (_, CallStage::Entering(entry)) => {
                 self.threads.remove(&tid);
+                let ends_handler = Some(entry.number) == HANDLER_RETURN;
+                self.handlers.on_call(tid, ends_handler);
+                if ends_handler {
+                    self.threads.insert(tid, State::Settled);
+                }
                 if matches!(entry.call, Some(Call::Wait(_) | Call::RingEnter | Call::Connect)) {
                     self.timed_calls.insert(tid, (monotonic_ns(), entry.number));
                 }
@@ -163,7 +168,7 @@ impl Restarts {
     fn forget(&mut self, tid: Pid) {
         self.remove(tid);
         self.timed_calls.remove(&tid);
-        self.handled.remove(&tid);
+        self.handlers.forget(tid);
     }
 
     fn remove(&mut self, tid: Pid) -> Option<Box<Interrupted>> {
@@ -175,11 +180,19 @@ impl Restarts {
     }
 }
 
+fn is_caught(tid: Pid, signal: i32) -> bool {
+    Text::read(tid, "status").is_ok_and(|status| lists(&status, "SigCgt", signal))
+}
+
 fn is_ignored(tid: Pid, signal: i32) -> bool {
     let Ok(status) = Text::read(tid, "status") else { return false };
-    let is_in = |set| status.bits(set).is_some_and(|signals| signals >> (signal - 1) & 1 != 0);
+    let is_in = |set| lists(&status, set, signal);
     // The first process of a pid namespace gets only the signals that it catches.
     let pid_in_namespace = status.line("NStgid").and_then(|pids| pids.split_whitespace().last());
     let is_init = pid_in_namespace == Some("1") && signal != libc::SIGSTOP;
     is_in("SigIgn") || !is_in("SigCgt") && (is_init || IGNORED_BY_DEFAULT.contains(&signal))
+}
+
+fn lists(status: &Text, set: &str, signal: i32) -> bool {
+    status.bits(set).is_some_and(|signals| signals >> (signal - 1) & 1 != 0)
 }
