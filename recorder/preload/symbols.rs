@@ -135,10 +135,14 @@ impl Tables {
             let chains = buckets.add(bucket_count as usize);
             let mut index = *buckets.add(hash.checked_rem(bucket_count)? as usize) as usize;
             while index != 0 {
-                if let Some(symbol) = self.definition(index, name) {
+                // A link is a name's hash but for the last bit, and spares a look at most names.
+                let link = *chains.add(index - first_hashed as usize);
+                if link | 1 == hash | 1
+                    && let Some(symbol) = self.definition(index, name)
+                {
                     return Some(symbol);
                 }
-                let ends_chain = *chains.add(index - first_hashed as usize) & 1 != 0;
+                let ends_chain = link & 1 != 0;
                 index = if ends_chain { 0 } else { index + 1 };
             }
         }
