@@ -3,6 +3,7 @@
 //! On Arm, a thread that is back from a handler looks as if the call that the handler interrupted
 //! had only just ended. An ignored signal at that moment must not make us take the call up again.
 
+use crate::record::log::log;
 use foldhash::HashMap;
 use nix::unistd::Pid;
 
@@ -31,7 +32,11 @@ impl Handlers {
         let Some(running) = self.0.get_mut(&tid) else { return };
         running.calls += 1;
         running.depth -= u32::from(ends_handler);
-        if running.depth == 0 || running.calls >= MOST_CALLS {
+        if running.depth == 0 {
+            self.forget(tid);
+        } else if running.calls >= MOST_CALLS {
+            // No warning, since after a `longjmp` it would be false.
+            log!("{tid}: is no longer followed, {MOST_CALLS} calls after a signal handler began");
             self.forget(tid);
         }
     }

@@ -6,6 +6,7 @@
 //!
 //! This is no part of recording, and goes on for as long as we trace anything.
 
+mod disposition;
 mod handlers;
 mod interrupted;
 mod pieces;
@@ -16,17 +17,17 @@ use super::stop::{CallStage, Stop};
 use crate::record::arch::{Call, HANDLER_RETURN, handler_may_pass_for_call};
 use crate::record::clock::monotonic_ns;
 use crate::record::log::log;
-use crate::record::procfs::Text;
+use disposition::Disposition;
 use foldhash::HashMap;
 use handlers::Handlers;
 use interrupted::Interrupted;
 use nix::errno::Errno;
 use nix::sys::ptrace;
 use nix::unistd::Pid;
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use timeout::Deadline;
 
-const IGNORED_BY_DEFAULT: [i32; 4] = [libc::SIGCHLD, libc::SIGCONT, libc::SIGURG, libc::SIGWINCH];
 /// `ERESTARTSYS` to `ERESTART_RESTARTBLOCK`, which only a tracer sees.
 const RESTART_CODES: std::ops::RangeInclusive<i64> = -516..=-512;
 const EINTR: i64 = -(Errno::EINTR as i64);
@@ -51,7 +52,7 @@ impl Restarts {
         match stop {
             Stop::Signal(signal) => self.on_signal(tid, *signal),
             // SIGCONT wakes every thread of a traced process.
-            Stop::Ready => self.on_wake(tid, None),
+            Stop::Ready => self.on_wake(tid, || true),
             Stop::Syscall(stage) => self.on_call(tid, stage),
             Stop::Execed { former } => [tid, *former].into_iter().for_each(|tid| self.forget(tid)),
             Stop::Exiting(_) | Stop::Died(_) => self.forget(tid),
@@ -83,15 +84,16 @@ impl Restarts {
     }
 
     fn on_signal(&mut self, tid: Pid, signal: i32) {
-        self.on_wake(tid, Some(signal));
+        // Most signals interrupt nothing, and asking is slow.
+        let disposition = LazyCell::new(|| Disposition::of(tid, signal));
+        self.on_wake(tid, || *disposition == Some(Disposition::Ignored));
         let must_follow = self.handlers.run_in(tid) || handler_may_pass_for_call(tid);
-        if must_follow && is_caught(tid, signal) {
+        if must_follow && *disposition == Some(Disposition::Caught) {
             self.handlers.enter(tid);
         }
     }
 
-    fn on_wake(&mut self, tid: Pid, signal: Option<i32>) {
-        let is_unseen_untraced = || signal.is_none_or(|signal| is_ignored(tid, signal));
+    fn on_wake(&mut self, tid: Pid, is_unseen_untraced: impl Fn() -> bool) {
         match self.threads.get(&tid) {
             Some(State::Settled) => {}
             Some(State::Continuing(call, _)) if !is_unseen_untraced() => {
@@ -178,21 +180,4 @@ impl Restarts {
         }
         Some(call)
     }
-}
-
-fn is_caught(tid: Pid, signal: i32) -> bool {
-    Text::read(tid, "status").is_ok_and(|status| lists(&status, "SigCgt", signal))
-}
-
-fn is_ignored(tid: Pid, signal: i32) -> bool {
-    let Ok(status) = Text::read(tid, "status") else { return false };
-    let is_in = |set| lists(&status, set, signal);
-    // The first process of a pid namespace gets only the signals that it catches.
-    let pid_in_namespace = status.line("NStgid").and_then(|pids| pids.split_whitespace().last());
-    let is_init = pid_in_namespace == Some("1") && signal != libc::SIGSTOP;
-    is_in("SigIgn") || !is_in("SigCgt") && (is_init || IGNORED_BY_DEFAULT.contains(&signal))
-}
-
-fn lists(status: &Text, set: &str, signal: i32) -> bool {
-    status.bits(set).is_some_and(|signals| signals >> (signal - 1) & 1 != 0)
 }
