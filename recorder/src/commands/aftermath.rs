@@ -27,20 +27,31 @@ pub struct Aftermath {
 impl Aftermath {
     pub fn run(&self, recording: &File) -> anyhow::Result<()> {
         let analysis = Analysis::new(super::load_lean(recording)?);
-        let row = self.keeps_history.then(|| Row::new(&analysis));
-        let project = row.as_ref().map(|row| Project::around(Path::new(&row.cwd)));
-        let (note, summary) = match row.zip(project) {
-            Some((row, Ok(project))) => side_by_side(
-                || self.keep(&project, &row, recording),
-                || self.summary(&analysis, || remark_on(&analysis, &row, &project)),
-            ),
-            Some((_, Err(error))) => (Some(not_kept(&error)), self.summary(&analysis, || None)),
-            None => (None, self.summary(&analysis, || None)),
+        let (note, summary) = match self.keeps_history {
+            true => self.keep_and_summarise(&analysis, recording),
+            false => (None, self.summary(&analysis, || None)),
         };
         // Its reader may be gone.
         let _ = io::stderr().write_all(summary.as_bytes());
         note.filter(|_| !self.is_quiet).into_iter().for_each(say);
         Ok(())
+    }
+
+    /// Returns a note on the history, and the summary.
+    fn keep_and_summarise(
+        &self,
+        analysis: &Analysis,
+        recording: &File,
+    ) -> (Option<String>, String) {
+        let row = Row::new(analysis);
+        let project = match Project::around(Path::new(&row.cwd)) {
+            Ok(project) => project,
+            Err(error) => return (Some(not_kept(&error)), self.summary(analysis, || None)),
+        };
+        side_by_side(
+            || self.keep(&project, &row, recording),
+            || self.summary(analysis, || remark_on(analysis, &row, &project)),
+        )
     }
 
     fn summary(&self, analysis: &Analysis, remark: impl FnOnce() -> Option<String>) -> String {
