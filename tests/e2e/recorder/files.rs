@@ -1,7 +1,7 @@
 //! File events are all there, in order, and credited to the right process.
 
 use super::{MODES, compile, local_events, process_named, sh};
-use buildprof_tests::{Scratch, buildprof, succeed, text};
+use buildprof_tests::{Scratch, succeed, text};
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -175,69 +175,6 @@ fn a_file_that_is_reached_through_a_system_folder_may_appear_at_any_time() {
     let recording = scratch.record(&[], &["./stream_reads", &detour, "+made", &detour]);
     let events = local_events(&scratch, &recording);
     assert_eq!(events.iter().filter(|event| event.1 == "read made").count(), 1);
-}
-
-#[test]
-fn system_files_are_recorded_as_the_build_sees_them() {
-    let scratch = Scratch::new();
-    if !scratch.command("unshare").args(["-rm", "true"]).status().unwrap().success() {
-        return eprintln!("skipped: no user namespaces");
-    }
-    compile(&scratch, "cc", "stream_reads");
-    let reads_of = |script: &str| {
-        let mut command = scratch.command("unshare");
-        command.env("BUILDPROF", buildprof()).env("OUTPUT", scratch.recording().path);
-        let set_up = "mount -t tmpfs none /usr/include; cd /usr/include; touch old; ln -s old link";
-        let into_build = "ln -s $OLDPWD build; ln -s $OLDPWD/two dangling";
-        let record = r#"cd -; "$BUILDPROF" -o "$OUTPUT" --"#;
-        succeed(
-            command
-                .arg("-rm")
-                .args(sh(&format!("set -e; {set_up}; {into_build}; {record} {script}"))),
-        );
-        let rows = scratch.recording().rows("file");
-        let reads = rows.iter().filter(|row| row["op"] == "read");
-        let names = reads.filter_map(|row| row["path"].as_str()?.strip_prefix("/usr/include/"));
-        names.collect::<Vec<_>>().join(" ")
-    };
-    let [old, link, new] = ["old", "link", "new"].map(|name| format!("/usr/include/{name}"));
-    assert_eq!(reads_of(&format!("./stream_reads {old} {new} {link}")), "old old");
-    assert_eq!(reads_of(&format!("./stream_reads {new} +{new} {new} {old}")), "new old");
-    let sandbox = format!("mount -t tmpfs none /usr/include; ./stream_reads {old}");
-    assert_eq!(reads_of(&format!("unshare -m sh -c '{sandbox}'")), "");
-
-    for (link, made) in [("/usr/include/build/one", "one"), ("/usr/include/dangling", "two")] {
-        reads_of(&format!("./stream_reads {link} +{made} {link}"));
-        let events = local_events(&scratch, &scratch.recording());
-        assert!(events.iter().any(|event| event.1 == format!("read {made}")), "{events:?}");
-    }
-}
-
-#[test]
-fn a_read_follows_an_alternative_that_the_build_has_changed() {
-    let scratch = Scratch::new();
-    let hide = "mount -t tmpfs none /usr/include; mount -t tmpfs none /etc/alternatives";
-    if !scratch.command("unshare").args(["-rm", "sh", "-ec", hide]).status().unwrap().success() {
-        return eprintln!("skipped: no user namespaces, or no alternatives");
-    }
-    compile(&scratch, "cc", "stream_reads");
-    let choose = |name: &str| format!("ln -sf /usr/include/{name} /etc/alternatives/it");
-    let link = "touch /usr/include/old /usr/include/new; ln -s /etc/alternatives/it /usr/include";
-    let read = "./stream_reads /usr/include/it";
-    let record =
-        format!(r#""$BUILDPROF" -o "$OUTPUT" -- sh -c '{read}; {}; {read}'"#, choose("new"));
-    let mut command = scratch.command("unshare");
-    command.env("BUILDPROF", buildprof()).env("OUTPUT", scratch.recording().path);
-    succeed(
-        command
-            .arg("-rm")
-            .args(sh(&format!("set -e; {hide}; {link}; {}; {record}", choose("old")))),
-    );
-
-    let rows = scratch.recording().rows("file");
-    let reads = rows.iter().filter(|row| row["op"] == "read");
-    let names = reads.filter_map(|row| row["path"].as_str()?.strip_prefix("/usr/include/"));
-    assert_eq!(Vec::from_iter(names), ["old", "new"]);
 }
 
 #[test]

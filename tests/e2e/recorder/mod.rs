@@ -12,6 +12,7 @@ mod output;
 mod processes;
 mod programs;
 mod signals;
+mod system_files;
 
 use buildprof_proto::{ReadError, Record};
 use buildprof_tests::{Recording, Scratch, buildprof, repository, succeed, text};
