@@ -92,9 +92,9 @@ impl Table {
         let is_compute_bound = rounds[0][Untraced as usize].user_seconds > ENOUGH_USER_SECONDS;
         let steadied = || growth(Files, |cost| cost.seconds / cost.user_seconds).change();
         cells.push(is_compute_bound.then(steadied).unwrap_or_default());
-        let theirs = added(Original).median();
-        let share = || format!("{:.2}", added(Files).median() / theirs);
-        cells.push((theirs > NOISE).then(share).unwrap_or_default());
+        let (ours, theirs) = (added(Files).median(), added(Original).median());
+        let is_above_noise = ours > 0.0 && theirs > NOISE;
+        cells.push(if is_above_noise { format!("{:.2}", ours / theirs) } else { String::new() });
         cells.push(format!("{} / {} kB", kilobytes(Files)?, kilobytes(Original)?));
         cells.extend(Effort::cells(efforts));
         measure::print_row(&cells);
