@@ -72,7 +72,8 @@ fn times_are_true_under_faketime_inside_or_outside() {
 #[test]
 fn taskset_gives_the_cores_wherever_it_stands() {
     let scratch = Scratch::new();
-    scratch.write("Makefile", "all: a b\na b:\n\tsleep 0.1\n");
+    // The outer shell has all cores, so its start must be under a tenth of the work, even emulated.
+    scratch.write("Makefile", "all: a b\na b:\n\tsleep 1\n");
     let first = "$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')";
     for script in [
         format!("taskset -c {first} {RECORD} make -j2"),
