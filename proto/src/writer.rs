@@ -9,7 +9,9 @@ use crate::perfetto::{
     DebugAnnotation, ExtensionDescriptor, TracePacket, TrackDescriptor, TrackEvent,
 };
 use crate::shortcut::RunKind;
-use crate::{Exec, FORMAT_VERSION, FileEvent, Header, Imported, Phase, Record, buildprof, wire};
+use crate::{
+    Exec, FORMAT_VERSION, FileEvent, FileOp, Header, Imported, Phase, Record, buildprof, wire,
+};
 use std::io::{self, Write};
 
 const EXTENSION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/extension.pb"));
@@ -20,6 +22,8 @@ const PROCESS_CATEGORY: &[u8] = b"process";
 pub struct Writer<W> {
     chunks: Chunks<W>,
     strings: Interner,
+    /// Of the last plain file event. Such events come in long runs.
+    last_kind: Option<(FileOp, RunKind)>,
     next_phase_track: u64,
     /// The process and thread that `phase_lanes` belong to.
     phase_owner: (u32, Option<u64>),
@@ -33,6 +37,7 @@ impl<W: Write> Writer<W> {
         let mut writer = Self {
             chunks: Chunks::new(out),
             strings: Interner::default(),
+            last_kind: None,
             next_phase_track: wire::FIRST_PHASE_TRACK,
             phase_owner: (0, None),
             phase_lanes: Lanes::default(),
@@ -50,7 +55,7 @@ impl<W: Write> Writer<W> {
 
     pub fn write(&mut self, time_ns: u64, record: Record<'_>) -> io::Result<()> {
         if self.strings.is_full() {
-            self.strings = Interner::default();
+            (self.strings, self.last_kind) = (Interner::default(), None);
             self.chunks.push(&sequenced(wire::STATE_CLEARED))?;
         }
         match record {
@@ -143,7 +148,7 @@ impl<W: Write> Writer<W> {
         let name = file.op.name().as_bytes();
         if file.to.is_none()
             && file.flags.is_empty()
-            && let Some(kind) = self.known_kind(track, name)
+            && let Some(kind) = self.known_kind(track, file.op)
             && let Some(path_iid) = self.strings.known_id(Table::Values, file.path)
         {
             return self.chunks.push_plain_event(time_ns, kind, path_iid);
@@ -163,13 +168,18 @@ impl<W: Write> Writer<W> {
         self.event(time_ns, event)
     }
 
-    fn known_kind(&self, track_uuid: u64, name: &[u8]) -> Option<RunKind> {
-        Some(RunKind {
+    fn known_kind(&mut self, track_uuid: u64, op: FileOp) -> Option<RunKind> {
+        if let Some((_, kind)) = self.last_kind.filter(|&(last_op, _)| last_op == op) {
+            return Some(RunKind { track_uuid, ..kind });
+        }
+        let kind = RunKind {
             category_iid: self.strings.known_id(Table::Categories, wire::FILE_CATEGORY)?,
-            name_iid: self.strings.known_id(Table::Names, name)?,
+            name_iid: self.strings.known_id(Table::Names, op.name().as_bytes())?,
             annotation_name_iid: self.strings.known_id(Table::AnnotationNames, wire::PATH)?,
             track_uuid,
-        })
+        };
+        self.last_kind = Some((op, kind));
+        Some(kind)
     }
 
     fn phase(&mut self, start_ns: u64, phase: Phase<'_>) -> io::Result<()> {
