@@ -1,5 +1,6 @@
 //! The processors and memory that a process may use.
 
+use super::procfs;
 use buildprof_proto::Limits;
 use nix::unistd::Pid;
 use rustix::thread::sched_getaffinity;
@@ -16,7 +17,7 @@ pub fn machine() -> Option<u64> {
 }
 
 pub fn of(pid: Pid) -> Limits {
-    let memberships = fs::read_to_string(format!("/proc/{pid}/cgroup")).unwrap_or_default();
+    let memberships = memberships(pid);
     let machine_bytes = nix::sys::sysinfo::sysinfo().ok().map(|machine| machine.ram_total());
     let group_bytes = least(&memberships, "memory", memory_bytes);
     Limits {
@@ -24,6 +25,14 @@ pub fn of(pid: Pid) -> Limits {
         quota_cores: least(&memberships, "cpu", quota_cores).map(|cores| cores as u32),
         memory_bytes: machine_bytes.into_iter().chain(group_bytes).min(),
     }
+}
+
+pub fn is_in_our_groups(pid: Pid) -> bool {
+    memberships(pid) == memberships(Pid::this())
+}
+
+fn memberships(pid: Pid) -> String {
+    fs::read_to_string(procfs::path(pid, "cgroup")).unwrap_or_default()
 }
 
 pub fn count_processors(limits: &Limits) -> u32 {
@@ -62,6 +71,7 @@ fn folders(memberships: &str, controller: &str) -> Vec<PathBuf> {
         let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
         let tops = match controllers {
             "" => vec![""],
+            _ if controllers == controller => vec![controller],
             _ if controllers.split(',').any(|name| name == controller) => {
                 vec![controller, controllers]
             }

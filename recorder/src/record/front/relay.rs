@@ -46,6 +46,7 @@ impl Relay {
                 if child.pid == self.witness.pid {
                     self.witness.alive &= !has_ended(child.status);
                 } else if child.pid == build && has_ended(child.status) {
+                    self.witness.dismiss();
                     return child.status;
                 } else if child.pid == build {
                     build_stopped = !child.status.continued();
@@ -143,12 +144,19 @@ impl Witness {
         }
         answer == [1]
     }
+
+    /// Does not wait for it to die.
+    fn dismiss(&self) {
+        if self.alive {
+            process::send_signal(self.pid, libc::SIGKILL);
+        }
+    }
 }
 
 impl Drop for Witness {
     fn drop(&mut self) {
+        self.dismiss();
         if self.alive {
-            process::send_signal(self.pid, libc::SIGKILL);
             let _ = process::wait(Some(self.pid), 0);
         }
     }

@@ -120,7 +120,7 @@ fn own_limits(tid: Pid, given: &Limits, is_root: bool) -> Option<Limits> {
     if processors != given.processors {
         own.processors = processors;
     }
-    if is_root {
+    if is_root && !limits::is_in_our_groups(tid) {
         let Limits { quota_cores, memory_bytes, .. } = limits::of(tid);
         if (quota_cores, memory_bytes) != (given.quota_cores, given.memory_bytes) {
             (own.quota_cores, own.memory_bytes) = (quota_cores, memory_bytes);
