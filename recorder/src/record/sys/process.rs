@@ -87,6 +87,18 @@ pub fn interrupt_every(period: Duration) {
     super::raw::set_alarm_period(period);
 }
 
+/// Keeps this thread's policy and priority. Kernels before 6.12 ignore the request.
+pub fn ask_for_time_slice(slice: Duration) -> Result<(), Errno> {
+    // SAFETY: zeroes are a valid `sched_attr`, and the kernel writes no more than its size.
+    unsafe {
+        let mut attributes: libc::sched_attr = mem::zeroed();
+        let size = size_of_val(&attributes);
+        Errno::result(libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size, 0))?;
+        attributes.sched_runtime = slice.as_nanos() as u64;
+        Errno::result(libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0)).map(drop)
+    }
+}
+
 /// Lets `tracer` attach under Yama, which otherwise allows only ancestors.
 pub fn allow_tracer(tracer: Pid) {
     // SAFETY: takes no pointer. It fails harmlessly without Yama.

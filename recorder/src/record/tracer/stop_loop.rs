@@ -51,6 +51,7 @@ impl StopLoop {
     }
 
     pub fn run(mut self, control: &Control, filtered: bool, is_saved: impl Fn() -> bool) {
+        placement::ask_to_run_promptly();
         let half_tick_ns = TICK.as_nanos() as u64 / 2;
         let mut next_tick_ns = Some(monotonic_ns() + half_tick_ns);
         let _ = SigSet::from(Signal::SIGALRM).thread_unblock();
