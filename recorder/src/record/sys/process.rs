@@ -119,3 +119,20 @@ pub fn install_filter(filter: &[sock_filter]) -> Result<(), Errno> {
         result => result,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rustix::process::{getpriority_process, setpriority_process};
+
+    #[test]
+    fn a_time_slice_leaves_a_lowered_priority_as_it_is() {
+        const LOWEST: i32 = 19;
+        let in_own_thread = || {
+            setpriority_process(None, LOWEST).unwrap();
+            ask_for_time_slice(Duration::from_micros(100)).unwrap();
+            getpriority_process(None).unwrap()
+        };
+        assert_eq!(std::thread::spawn(in_own_thread).join().unwrap(), LOWEST);
+    }
+}
