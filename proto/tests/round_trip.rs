@@ -147,8 +147,9 @@ fn a_flipped_bit_never_gives_a_record_that_was_not_written() {
 fn paths_survive_the_writer_forgetting_its_strings() {
     let path = |index: usize| format!("/{:09999}", index % 4000).into_bytes();
     let mut writer = Writer::new(Vec::new(), Header::default()).unwrap();
-    // 40 MB of distinct paths, and then the first of them again.
-    for index in 0..4100 {
+    // 40 MB of distinct paths, and then the first of them again. Each comes twice, since a known
+    // path is written another way.
+    for index in (0..4100).flat_map(|index| [index, index]) {
         let (op, flags) = (FileOp::Read, FileFlags::empty());
         let event = FileEvent { process: 0, op, flags, path: &path(index), to: None };
         writer.write(index as u64, Record::File(event)).unwrap();
@@ -160,7 +161,7 @@ fn paths_survive_the_writer_forgetting_its_strings() {
         Ok::<_, ReadError>(())
     })
     .unwrap();
-    assert_eq!(matching, 4100);
+    assert_eq!(matching, 2 * 4100);
 }
 
 #[test]
