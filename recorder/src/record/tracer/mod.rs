@@ -71,8 +71,6 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
     let left = super::detach::leave_surroundings(TITLE, &keep);
     let machine = limits::machine();
     let limits = limits::of(Pid::this());
-    // Made while the build's process installs the filter, though that may yet be refused.
-    let fast_path = (settings.file_events && settings.fast_path).then(FastPath::new);
     let Some(Message::Attach { pid, filtered, too_little_cpu }) = control.receive() else {
         output.discard();
         return 1;
@@ -94,7 +92,8 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
             if budget::is_memory_limited() {
                 reserve::set_aside();
             }
-            let fast_path = fast_path.and_then(Result::ok).filter(|_| filtered);
+            let fast_path =
+                (filtered && settings.fast_path).then(FastPath::new).and_then(Result::ok);
             let plan = Plan::for_build(root, filtered, settings, output, key, limits.clone());
             let (mut session, entries) = Session::new(plan, fast_path);
             if let Some(seconds) = too_little_cpu {
