@@ -42,6 +42,26 @@ impl<I: Id, T: Copy + Default> Groups<I, T> {
         }
     }
 
+    /// Sorts each group and drops its repeats, which is far quicker than sorting all the pairs.
+    pub fn make_each_a_set(&mut self)
+    where
+        T: Ord,
+    {
+        let (mut start, mut kept) = (0, 0);
+        for bound in &mut self.bounds[1..] {
+            let (end, group_start) = (*bound as usize, kept);
+            self.values[start..end].sort_unstable();
+            for index in start..end {
+                if kept == group_start || self.values[kept - 1] != self.values[index] {
+                    self.values[kept] = self.values[index];
+                    kept += 1;
+                }
+            }
+            (start, *bound) = (end, kept as u32);
+        }
+        self.values.truncate(kept);
+    }
+
     pub fn into_all(self) -> Vec<T> {
         self.values
     }
@@ -56,5 +76,32 @@ impl<I: Id, T> Index<I> for Groups<I, T> {
 
     fn index(&self, id: I) -> &[T] {
         &self.values[self.bounds[id.index()] as usize..self.bounds[id.index() + 1] as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ProcessId;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn each_group_becomes_the_set_of_its_values() {
+        const GROUPS: u32 = 6;
+        for seed in 0..200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let count = random.usize(0..30);
+            let mut pair = |_| (ProcessId(random.u32(0..GROUPS)), random.u8(0..4));
+            let pairs = Vec::from_iter((0..count).map(&mut pair));
+            let mut groups = Groups::new(GROUPS as usize, pairs.iter().copied());
+            groups.make_each_a_set();
+
+            let mut found = Vec::new();
+            for (id, values) in groups.iter() {
+                found.extend(values.iter().map(|&value| (id, value)));
+            }
+            assert_eq!(found, Vec::from_iter(BTreeSet::from_iter(pairs)), "seed {seed}");
+            assert_eq!(groups.all().len(), found.len(), "seed {seed}");
+        }
     }
 }

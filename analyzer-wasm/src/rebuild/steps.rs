@@ -276,9 +276,9 @@ fn follow_files(
     written.retain(|_, is_left| *is_left);
     let mut written = Vec::from_iter(written.into_keys());
     written.order();
-    reads.order();
-    reads.dedup();
-    (Groups::new(all.len(), written.iter().copied()), Groups::new(all.len(), reads.iter().copied()))
+    let mut reads = Groups::new(all.len(), reads.iter().copied());
+    reads.make_each_a_set();
+    (Groups::new(all.len(), written.iter().copied()), reads)
 }
 
 fn targets(
