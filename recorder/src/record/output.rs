@@ -54,12 +54,17 @@ impl Output {
         fs::metadata(&self.destination).is_ok_and(|metadata| !metadata.is_file())
     }
 
-    /// If this fails the spool stays, and the error says where.
-    pub fn publish(&self) -> anyhow::Result<()> {
+    /// For a spool whose writer may have failed or died.
+    pub fn publish_unless_empty(&self) -> anyhow::Result<()> {
         if !self.holds_a_process() {
             self.discard();
             bail!("nothing was recorded, so {} is left as it was", self.destination.display());
         }
+        self.publish()
+    }
+
+    /// If this fails the spool stays, and the error says where.
+    pub fn publish(&self) -> anyhow::Result<()> {
         let Err(error) = self.copy_to_destination() else {
             self.discard();
             return Ok(());

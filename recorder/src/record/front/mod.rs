@@ -72,7 +72,7 @@ fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
     }
 
     let launched = build.release();
-    let mut recording = Recording { control: &control, filtered, open: true };
+    let mut recording = Recording { control: &control, filtered, open: true, is_intact: true };
     let status = relay.wait_for(pid, &mut recording);
     log!("front: the build ended with {status}; waiting for the recording");
     while recording.open {
@@ -81,7 +81,7 @@ fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
     relay.finish();
     log!("front: saving");
     let outcome = match launched {
-        Ok(()) => save(complete(output).as_ref().unwrap_or(output), status),
+        Ok(()) => save(complete(output).as_ref().unwrap_or(output), status, recording.is_intact),
         Err(error) => {
             output.discard();
             not_started(error, settings)
@@ -97,12 +97,15 @@ struct Recording<'a> {
     filtered: bool,
     /// Whether the spool may still grow.
     open: bool,
+    /// Whether the tracer has met no fault, and has not died.
+    is_intact: bool,
 }
 
 impl Recording<'_> {
     fn hear(&mut self) {
         match self.control.receive() {
             Some(Message::Fault(cause)) => {
+                self.is_intact = false;
                 say(format_args!(
                     "warning: the recording ends here, but the build goes on: {cause}"
                 ));
@@ -110,7 +113,7 @@ impl Recording<'_> {
             Some(Message::AdditionsLost(cause)) => warn_of_lost_additions(cause),
             Some(_) => self.open = false,
             None => {
-                self.open = false;
+                (self.open, self.is_intact) = (false, false);
                 say(if self.filtered {
                     "the tracer was killed, and the build with it: it cannot open files untraced"
                 } else {
@@ -136,7 +139,7 @@ fn warn_of_lost_additions(cause: String) {
     say(format_args!("warning: the work of the build's daemon is missing: {cause}"));
 }
 
-fn save(output: &Output, status: ExitStatus) -> Outcome {
+fn save(output: &Output, status: ExitStatus, is_intact: bool) -> Outcome {
     // A file size limit must be an error that we report, not the end of us.
     inherited::set_ignored(Signal::SIGXFSZ, true);
     let special = output.is_special();
@@ -144,7 +147,8 @@ fn save(output: &Output, status: ExitStatus) -> Outcome {
         // A pipe may never get a reader, and Ctrl-C must work meanwhile.
         inherited::restore_signal_mask();
     }
-    let is_published = output.publish().map_err(say).is_ok();
+    let published = if is_intact { output.publish() } else { output.publish_unless_empty() };
+    let is_published = published.map_err(say).is_ok();
     let recording = output.spool.try_clone().ok().filter(|_| is_published);
     Outcome { status, recording, saved: is_published && !special }
 }

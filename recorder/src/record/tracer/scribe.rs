@@ -25,6 +25,8 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::{env, fs::File, io, path::Path};
 
 const FLUSH_PERIOD_NS: u64 = 900_000_000;
+/// An open takes far longer. With it, a varint's first byte is constant and compresses away.
+const READ_TIME_STEP_NS: u64 = 128;
 
 pub fn header(settings: &Settings, cwd: &Path, session: &Session) -> Header {
     Header {
@@ -96,7 +98,7 @@ pub fn start<'scope>(
             return;
         }
         if programs.any_has_started && !output.is_special() {
-            let _ = output.publish();
+            let _ = output.publish_unless_empty();
         } else {
             output.discard();
         }
@@ -215,9 +217,7 @@ impl<'a> Scribe<'a> {
                 let event = FileEvent { process, op, flags, path: living_name(&call.path), to };
                 self.writer.write(time_ns, Record::File(event))
             }
-            Entry::SystemRead(time_ns, process, path) => {
-                self.writer.write(time_ns, read(process, &path))
-            }
+            Entry::SystemRead(time_ns, process, path) => self.write_read(time_ns, process, &path),
             Entry::Reads(process, bytes) => self.write_reads(process, &bytes),
             Entry::Phase(time_ns, phase, [name, detail]) => self
                 .writer
@@ -252,10 +252,10 @@ impl<'a> Scribe<'a> {
     fn write_reads(&mut self, process: u32, bytes: &[u8]) -> io::Result<()> {
         let (now_ns, mut written) = (self.clock.now_ns(), Ok(()));
         let parsed = records::parse(bytes, |monotonic_ns, path| {
-            let event = read(process, living_name(path));
+            let time_ns = self.clock.since_zero(monotonic_ns).min(now_ns);
             self.stamper.iter_mut().for_each(|stamper| stamper.on_read(path, now_ns));
             if written.is_ok() {
-                written = self.writer.write(self.clock.since_zero(monotonic_ns).min(now_ns), event);
+                written = self.write_read(time_ns, process, living_name(path));
             }
         });
         written?;
@@ -263,10 +263,13 @@ impl<'a> Scribe<'a> {
             self.writer.write(now_ns, notice(NoticeKind::ReadsLost, Some(process), ""))
         })
     }
-}
 
-fn read(process: u32, path: &[u8]) -> Record<'_> {
-    Record::File(FileEvent { process, op: FileOp::Read, flags: FileFlags::empty(), path, to: None })
+    /// Rounds up, so that a read which saw a change stays the later of the two.
+    fn write_read(&mut self, time_ns: u64, process: u32, path: &[u8]) -> io::Result<()> {
+        let (op, flags) = (FileOp::Read, FileFlags::empty());
+        let event = FileEvent { process, op, flags, path, to: None };
+        self.writer.write(time_ns.next_multiple_of(READ_TIME_STEP_NS), Record::File(event))
+    }
 }
 
 /// The kernel marks the path of a file that was removed between its opening and our look at it.
