@@ -1,7 +1,7 @@
 //! What follows a recording: its place in the history, and the summary.
 
 use super::output;
-use crate::history::Project;
+use crate::history::{History, Project};
 use crate::messages::say;
 use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::diff::Diff;
@@ -26,10 +26,12 @@ pub struct Aftermath {
 
 impl Aftermath {
     pub fn run(&self, recording: &File) -> anyhow::Result<()> {
-        let analysis = Analysis::new(super::load_lean(recording)?);
-        let (note, summary) = match self.keeps_history {
-            true => self.keep_and_summarise(&analysis, recording),
-            false => (None, self.summary(&analysis, || None)),
+        let analyse = || super::load_lean(recording).map(Analysis::new);
+        let (note, summary) = if self.keeps_history {
+            let (history, analysis) = side_by_side(History::ready_to_keep, analyse);
+            self.keep_and_summarise(history, &analysis?, recording)
+        } else {
+            (None, self.summary(&analyse()?, || None))
         };
         // Its reader may be gone.
         let _ = io::stderr().write_all(summary.as_bytes());
@@ -40,12 +42,13 @@ impl Aftermath {
     /// Returns a note on the history, and the summary.
     fn keep_and_summarise(
         &self,
+        history: anyhow::Result<History>,
         analysis: &Analysis,
         recording: &File,
     ) -> (Option<String>, String) {
         let row = Row::new(analysis);
-        let project = match Project::around(Path::new(&row.cwd)) {
-            Ok(project) => project,
+        let project = match history {
+            Ok(history) => history.project_around(Path::new(&row.cwd)),
             Err(error) => return (Some(not_kept(&error)), self.summary(analysis, || None)),
         };
         side_by_side(

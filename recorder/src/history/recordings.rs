@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use buildprof_analyzer::text::bytes;
 use std::collections::HashMap;
 use std::env;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, ErrorKind, Seek};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,6 +20,8 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 pub(super) struct Recordings {
     folder: PathBuf,
+    /// By file name, of those that have been looked at already. No file changes in place.
+    known_sizes: HashMap<String, u64>,
 }
 
 struct Stored {
@@ -29,7 +31,14 @@ struct Stored {
 
 impl Recordings {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder }
+        Self { folder, known_sizes: HashMap::new() }
+    }
+
+    /// Most of the time of [`Self::keep`] goes to this, which can be done beforehand.
+    pub fn learn_sizes(&mut self) {
+        for Stored { name, size } in self.list() {
+            self.known_sizes.insert(format!("{name}{EXTENSION}"), size);
+        }
     }
 
     pub fn path(&self, name: &Name) -> PathBuf {
@@ -60,11 +69,11 @@ impl Recordings {
         let mut stored = Vec::new();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let Ok(file) = entry.file_name().into_string() else { continue };
-            let Ok(metadata) = entry.metadata() else { continue };
-            let age = metadata.modified().ok().and_then(|time| time.elapsed().ok());
             if let Some(name) = Name::parse(&file, EXTENSION) {
-                stored.push(Stored { name, size: metadata.len() });
-            } else if file.starts_with(files::UNFINISHED) && age > Some(ABANDONED_AFTER) {
+                let known_size = self.known_sizes.get(&file).copied();
+                let size = known_size.or_else(|| Some(entry.metadata().ok()?.len()));
+                stored.extend(size.map(|size| Stored { name, size }));
+            } else if file.starts_with(files::UNFINISHED) && age(&entry) > Some(ABANDONED_AFTER) {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -81,6 +90,10 @@ impl Recordings {
         }
         Ok(())
     }
+}
+
+fn age(entry: &DirEntry) -> Option<Duration> {
+    entry.metadata().ok()?.modified().ok()?.elapsed().ok()
 }
 
 fn most_bytes() -> anyhow::Result<u64> {
