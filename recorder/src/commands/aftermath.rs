@@ -1,7 +1,7 @@
 //! What follows a recording: its place in the history, and the summary.
 
 use super::output;
-use crate::history::{History, Project};
+use crate::history::Project;
 use crate::messages::say;
 use buildprof_analyzer::analysis::Analysis;
 use buildprof_analyzer::diff::Diff;
@@ -19,17 +19,19 @@ const BUILDS_CONSULTED: usize = 100;
 /// Two larger builds would pass the recorder's budget of memory.
 const MOST_PROCESSES_COMPARED: usize = 30_000;
 
-pub struct Aftermath {
+pub struct Aftermath<'a> {
+    /// Where the build was started. It may have removed the folder since.
+    pub folder: &'a Path,
     pub keeps_history: bool,
     pub is_quiet: bool,
 }
 
-impl Aftermath {
+impl Aftermath<'_> {
     pub fn run(&self, recording: &File) -> anyhow::Result<()> {
         let analyse = || super::load_lean(recording).map(Analysis::new);
         let (note, summary) = if self.keeps_history {
-            let (history, analysis) = side_by_side(History::ready_to_keep, analyse);
-            self.keep_and_summarise(history, &analysis?, recording)
+            let (project, analysis) = side_by_side(|| Project::ready_to_keep(self.folder), analyse);
+            self.keep_and_summarise(project, &analysis?, recording)
         } else {
             (None, self.summary(&analyse()?, || None))
         };
@@ -42,13 +44,13 @@ impl Aftermath {
     /// Returns a note on the history, and the summary.
     fn keep_and_summarise(
         &self,
-        history: anyhow::Result<History>,
+        project: anyhow::Result<Project>,
         analysis: &Analysis,
         recording: &File,
     ) -> (Option<String>, String) {
         let row = Row::new(analysis);
-        let project = match history {
-            Ok(history) => history.project_around(Path::new(&row.cwd)),
+        let project = match project {
+            Ok(project) => project,
             Err(error) => return (Some(not_kept(&error)), self.summary(analysis, || None)),
         };
         side_by_side(

@@ -9,7 +9,7 @@ use crate::serve::{self, Live};
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -71,6 +71,7 @@ pub fn run_subcommand(args: SubcommandArgs) -> anyhow::Result<ExitCode> {
 
 /// Records `command`, tells the user about it and returns its status.
 pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitCode> {
+    let folder = env::current_dir().unwrap_or_default();
     let settings = Settings {
         command,
         commit: project::current_commit(),
@@ -87,7 +88,8 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
     if let Some(recording) = &outcome.recording {
         let is_shown = live.map(|live| live.finish(recording)).is_some();
         // Not even a crash or a lack of memory in the analysis may change the exit status.
-        if let Err(cause) = record::run_apart(|| present(options, recording, &outcome, is_shown)) {
+        let present = || present(options, &folder, recording, &outcome, is_shown);
+        if let Err(cause) = record::run_apart(present) {
             let output = options.output.display();
             say(format_args!("warning: saved {output}, but could not show it: {cause}"));
         }
@@ -110,9 +112,11 @@ fn earlier_times(command: &[OsString]) -> anyhow::Result<Vec<f64>> {
     Ok(builds.iter().filter(|it| it.row.has_succeeded()).map(|it| it.row.wall_s).collect())
 }
 
-fn present(options: &Options, recording: &File, outcome: &Outcome, is_shown: bool) {
+fn present(options: &Options, folder: &Path, recording: &File, outcome: &Outcome, is_shown: bool) {
     let keeps_history = !options.no_history && !history::is_turned_off();
-    if let Err(error) = (Aftermath { keeps_history, is_quiet: options.quiet }).run(recording) {
+    if let Err(error) =
+        (Aftermath { folder, keeps_history, is_quiet: options.quiet }).run(recording)
+    {
         return say(format_args!("{}: {error:#}", options.output.display()));
     }
     if !outcome.saved {

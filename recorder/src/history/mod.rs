@@ -59,19 +59,6 @@ impl History {
         Ok(Self { recordings: Recordings::new(folder.join("recordings")), folder })
     }
 
-    /// The same, with the slow part of keeping a build done.
-    pub fn ready_to_keep() -> anyhow::Result<Self> {
-        let mut history = Self::of_user()?;
-        history.recordings.learn_sizes();
-        Ok(history)
-    }
-
-    pub fn project_around(self, folder: &Path) -> Project {
-        let root = project::root_of(folder);
-        let id = entry::digest(root.as_os_str().as_encoded_bytes());
-        Project { root, history: self, id }
-    }
-
     fn rows(&self, project: &str) -> Rows {
         Rows::new(self.folder.join("projects").join(project))
     }
@@ -128,8 +115,20 @@ impl History {
 
 impl Project {
     pub fn current() -> anyhow::Result<Self> {
-        let folder = env::current_dir().context("cannot find the current folder")?;
-        Ok(History::of_user()?.project_around(&folder))
+        Self::around(&env::current_dir().context("cannot find the current folder")?)
+    }
+
+    fn around(folder: &Path) -> anyhow::Result<Self> {
+        let root = project::root_of(folder);
+        let id = entry::digest(root.as_os_str().as_encoded_bytes());
+        Ok(Self { root, history: History::of_user()?, id })
+    }
+
+    /// The same, with the slow part of keeping a build done.
+    pub fn ready_to_keep(folder: &Path) -> anyhow::Result<Self> {
+        let mut project = Self::around(folder)?;
+        project.history.recordings.learn_sizes();
+        Ok(project)
     }
 
     fn name_of(&self, row: &Row) -> Name {

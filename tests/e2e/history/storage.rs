@@ -2,7 +2,9 @@ use super::builds;
 use crate::analysis::{list, string};
 use buildprof_tests::serving::{self, Address, Running};
 use buildprof_tests::{Recording, Scratch, repository, succeed, text};
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
@@ -37,6 +39,17 @@ fn builds_are_kept_privately_with_their_commit_and_that_is_said_once() {
     for path in state_files(&scratch, "*").iter().filter(|it| !it.ends_with("announced")) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
+}
+
+#[test]
+fn a_folder_whose_name_is_no_text_finds_its_builds() {
+    let scratch = Scratch::new();
+    let folder = scratch.path(".").join(OsStr::from_bytes(b"caf\xe9"));
+    fs::create_dir(&folder).unwrap();
+    succeed(scratch.recorder(&[], &["true"]).current_dir(&folder));
+    let listed = succeed(scratch.buildprof(&["history", "--json"]).current_dir(&folder));
+    let history: serde_json::Value = serde_json::from_slice(&listed.stdout).unwrap();
+    assert_eq!(list(&history["builds"]).len(), 1);
 }
 
 #[test]
