@@ -11,6 +11,7 @@ use super::output::Output;
 use super::sys::{inherited, process};
 use super::{budget, log, log::log, tracer};
 use crate::messages::say;
+use crate::project::PendingCommit;
 use crate::record::{OnSpool, Outcome, Settings};
 use anyhow::{Context, bail};
 pub use apart::run_apart;
@@ -23,11 +24,15 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
 
 /// An error means that the build was not started.
-pub fn record(settings: &Settings, on_spool: OnSpool) -> anyhow::Result<Outcome> {
+pub fn record(
+    settings: &Settings,
+    commit: Option<PendingCommit>,
+    on_spool: OnSpool,
+) -> anyhow::Result<Outcome> {
     log::open();
     let output = Output::prepare(&settings.output)?;
     on_spool(&output.spool);
-    let outcome = record_to(&output, settings);
+    let outcome = record_to(&output, settings, commit);
     if outcome.is_err() {
         output.discard();
     }
@@ -35,7 +40,11 @@ pub fn record(settings: &Settings, on_spool: OnSpool) -> anyhow::Result<Outcome>
     outcome
 }
 
-fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
+fn record_to(
+    output: &Output,
+    settings: &Settings,
+    commit: Option<PendingCommit>,
+) -> anyhow::Result<Outcome> {
     let mut relay = Relay::start().context("cannot set up signals")?;
     let (control, tracer_end) = Control::pair()?;
     let tracer = process::fork(move || tracer::main(tracer_end, output, settings))
@@ -54,7 +63,9 @@ fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
     let (pid, filtered) = (build.pid, build.filtered);
 
     log!("front: the tracer is {tracer}, the build is {pid}, filtered: {filtered}");
-    control.send(&Message::Attach { pid: pid.as_raw(), filtered, too_little_cpu });
+    // Before the build starts, since it may check out another.
+    let commit = commit.and_then(PendingCommit::wait);
+    control.send(&Message::Attach { pid: pid.as_raw(), filtered, too_little_cpu, commit });
     match control.receive() {
         Some(Message::Attached) => {}
         Some(Message::Refused { errno }) => {
