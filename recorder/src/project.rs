@@ -2,7 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 pub fn checkout_of(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|it| it.join(".git").exists())
@@ -21,20 +21,9 @@ pub fn git(checkout: &Path) -> Command {
     git
 }
 
-/// Git's answer to which commit is checked out. It takes as long as the recorder's whole set-up,
-/// so the two run side by side.
-pub struct PendingCommit(Child);
-
-impl PendingCommit {
-    pub fn of(folder: &Path) -> Option<Self> {
-        let root = root_of(folder);
-        let mut git = git(checkout_of(&root).filter(|&top| top == root)?);
-        git.args(["rev-parse", "--verify", "--quiet", "HEAD"]);
-        git.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok().map(Self)
-    }
-
-    pub fn wait(self) -> Option<String> {
-        let output = self.0.wait_with_output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    }
+pub fn current_commit() -> Option<String> {
+    let root = root_of(&env::current_dir().ok()?);
+    let mut git = git(checkout_of(&root).filter(|&top| top == root)?);
+    let output = git.args(["rev-parse", "--verify", "--quiet", "HEAD"]).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

@@ -3,7 +3,7 @@
 use super::aftermath::Aftermath;
 use crate::history::{self, Project};
 use crate::messages::say;
-use crate::project::PendingCommit;
+use crate::project;
 use crate::record::{self, Outcome, Settings};
 use crate::serve::{self, Live};
 use std::env;
@@ -72,9 +72,9 @@ pub fn run_subcommand(args: SubcommandArgs) -> anyhow::Result<ExitCode> {
 /// Records `command`, tells the user about it and returns its status.
 pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let folder = env::current_dir().unwrap_or_default();
-    let commit = PendingCommit::of(&folder);
     let settings = Settings {
         command,
+        commit: project::current_commit(),
         output: options.output.clone(),
         file_events: !options.no_file_events,
         fast_path: !options.no_fast_path,
@@ -82,7 +82,7 @@ pub fn record(options: &Options, command: Vec<OsString>) -> anyhow::Result<ExitC
         declared_order: !options.no_declared_order,
     };
     let mut live = None;
-    let outcome = record::record(&settings, commit, &mut |spool| {
+    let outcome = record::record(&settings, &mut |spool| {
         live = options.live.then(|| watch(options, &settings.command, spool)).flatten();
     })?;
     if let Some(recording) = &outcome.recording {

@@ -14,7 +14,6 @@ pub enum Message {
         filtered: bool,
         /// The limit, in seconds, that is the reason for having no filter.
         too_little_cpu: Option<u64>,
-        commit: Option<String>,
     },
     /// Tracer: it may run.
     Attached,

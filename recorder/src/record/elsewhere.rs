@@ -3,14 +3,13 @@
 
 mod settings;
 
-use crate::project::PendingCommit;
 pub use settings::{OnSpool, Outcome, Settings};
 use std::ffi::CStr;
 use std::io;
 use std::os::fd::RawFd;
 use std::process::{ExitCode, ExitStatus};
 
-pub fn record(_: &Settings, _: Option<PendingCommit>, _: OnSpool) -> anyhow::Result<Outcome> {
+pub fn record(_: &Settings, _: OnSpool) -> anyhow::Result<Outcome> {
     anyhow::bail!("recording needs Linux; here, buildprof can open and report on recordings")
 }
 

@@ -8,6 +8,7 @@ use std::process::ExitStatus;
 pub struct Settings {
     /// Never empty.
     pub command: Vec<OsString>,
+    pub commit: Option<String>,
     pub output: PathBuf,
     pub file_events: bool,
     pub fast_path: bool,

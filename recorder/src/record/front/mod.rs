@@ -11,7 +11,6 @@ use super::output::Output;
 use super::sys::{inherited, process};
 use super::{budget, log, log::log, tracer};
 use crate::messages::say;
-use crate::project::PendingCommit;
 use crate::record::{OnSpool, Outcome, Settings};
 use anyhow::{Context, bail};
 pub use apart::run_apart;
@@ -24,15 +23,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
 
 /// An error means that the build was not started.
-pub fn record(
-    settings: &Settings,
-    commit: Option<PendingCommit>,
-    on_spool: OnSpool,
-) -> anyhow::Result<Outcome> {
+pub fn record(settings: &Settings, on_spool: OnSpool) -> anyhow::Result<Outcome> {
     log::open();
     let output = Output::prepare(&settings.output)?;
     on_spool(&output.spool);
-    let outcome = record_to(&output, settings, commit);
+    let outcome = record_to(&output, settings);
     if outcome.is_err() {
         output.discard();
     }
@@ -40,11 +35,7 @@ pub fn record(
     outcome
 }
 
-fn record_to(
-    output: &Output,
-    settings: &Settings,
-    commit: Option<PendingCommit>,
-) -> anyhow::Result<Outcome> {
+fn record_to(output: &Output, settings: &Settings) -> anyhow::Result<Outcome> {
     let mut relay = Relay::start().context("cannot set up signals")?;
     let (control, tracer_end) = Control::pair()?;
     let tracer = process::fork(move || tracer::main(tracer_end, output, settings))
@@ -63,9 +54,7 @@ fn record_to(
     let (pid, filtered) = (build.pid, build.filtered);
 
     log!("front: the tracer is {tracer}, the build is {pid}, filtered: {filtered}");
-    // Before the build starts, since it may check out another.
-    let commit = commit.and_then(PendingCommit::wait);
-    control.send(&Message::Attach { pid: pid.as_raw(), filtered, too_little_cpu, commit });
+    control.send(&Message::Attach { pid: pid.as_raw(), filtered, too_little_cpu });
     match control.receive() {
         Some(Message::Attached) => {}
         Some(Message::Refused { errno }) => {

@@ -71,7 +71,7 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
     let left = super::detach::leave_surroundings(TITLE, &keep);
     let machine = limits::machine();
     let limits = limits::of(Pid::this());
-    let Some(Message::Attach { pid, filtered, too_little_cpu, commit }) = control.receive() else {
+    let Some(Message::Attach { pid, filtered, too_little_cpu }) = control.receive() else {
         output.discard();
         return 1;
     };
@@ -101,9 +101,7 @@ pub fn main(control: Control, output: &Output, settings: &Settings) -> i32 {
             } else if settings.file_events && !filtered {
                 session.journal.build_notice(NoticeKind::SeccompRefused, "");
             }
-            let commit = commit.unwrap_or_default();
-            let header =
-                Header { variables, machine, commit, ..scribe::header(settings, &cwd, &session) };
+            let header = Header { variables, machine, ..scribe::header(settings, &cwd, &session) };
             let front = Front { control: control.try_clone()?, has_answer: &has_answered };
             let scribe = scribe::start(scope, header, &session, entries, output, front)?;
             session.start_helpers(scope)?;

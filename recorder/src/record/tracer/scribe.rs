@@ -32,6 +32,7 @@ pub fn header(settings: &Settings, cwd: &Path, session: &Session) -> Header {
     Header {
         command: settings.command.iter().map(|word| word.as_bytes().to_vec()).collect(),
         cwd: cwd.as_os_str().as_bytes().to_vec(),
+        commit: settings.commit.clone().unwrap_or_default(),
         compiler_traces: settings.compiler_traces,
         declared_order: settings.declared_order,
         ..header_of(session)
